@@ -1,0 +1,1 @@
+"""Eigenweb: an eigenface laboratory in the browser."""

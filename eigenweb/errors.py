@@ -1,0 +1,53 @@
+"""Errors whose message is one plain sentence for the user: what is wrong, and the mend."""
+
+
+class EigenwebError(Exception):
+    """The base of every error that a page, a JSON answer or the CLI shows as it is."""
+
+    status = 400
+
+
+class BadInputError(EigenwebError, ValueError):
+    """A value or a file that cannot be used."""
+
+
+class SignInError(EigenwebError):
+    """The visitor has not joined a class."""
+
+    status = 401
+
+
+class ForbiddenError(EigenwebError):
+    """The visitor may not do this."""
+
+    status = 403
+
+
+class NotFoundError(EigenwebError):
+    """The thing does not exist, or is not the visitor's to see."""
+
+    status = 404
+
+
+class TooLargeError(BadInputError):
+    """Input past a stated limit."""
+
+    status = 413
+
+
+class UnfitGalleryError(BadInputError):
+    """The gallery lacks what a method or a split needs."""
+
+    status = 422
+
+
+class TooManyError(EigenwebError):
+    """The visitor must wait before trying again."""
+
+    status = 429
+
+
+class StorageError(EigenwebError):
+    """The data folder cannot be used: it is full, read-only, locked or too new."""
+
+    status = 507

@@ -1,0 +1,21 @@
+"""Every limit and setting, in one table. `docs/settings.md` explains each of them."""
+
+MB = 1000**2
+GB = 1000**3
+
+# Photos coming in
+PHOTOS_PER_COLLECTION = 20_000
+UPLOAD_BYTES = 2 * GB
+UPLOAD_FILES = 50_000
+PHOTO_BYTES = 50 * MB
+PHOTO_PIXELS = 120_000_000
+UNPACKED_BYTES = 8 * GB
+MATRIX_BYTES = 1 * GB
+STORED_SIDE = 1024
+NAME_LENGTH = 120
+
+# Models
+FACE_SIDE = 256
+SMALLEST_FACE_SIDE = 4
+COMPONENTS = 2_000
+VOTES = 99
