@@ -1,0 +1,1 @@
+"""Bytes -> labelled photos -> faces: images, archives, matrices, labels and framing."""

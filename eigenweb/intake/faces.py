@@ -1,0 +1,102 @@
+"""Cutting a face, grey and of one size, out of a photo."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from eigenweb import settings
+from eigenweb.errors import BadInputError
+from eigenweb.intake.images import size_within
+
+Face = NDArray[np.uint8]  # (height, width)
+Size = tuple[int, int]  # (width, height)
+
+FOUND_SIZE: Size = (92, 112)
+
+
+class Box(NamedTuple):
+    """A crop in a photo's pixels: its centre, its width and its clockwise tilt in degrees."""
+
+    x: float
+    y: float
+    width: float
+    angle: float
+
+    @property
+    def height(self) -> float:
+        return self.width * FOUND_SIZE[1] / FOUND_SIZE[0]
+
+    def corners(self) -> list[tuple[float, float]]:
+        """Clockwise from the top left."""
+        down = self.height / self.width / 2
+        offsets = ((-0.5, -down), (0.5, -down), (0.5, down), (-0.5, down))
+        return [self.place(Box(x, y, 1, 0))[:2] for x, y in offsets]
+
+    def place(self, inner: "Box") -> "Box":
+        """Where `inner` lies in the photo, given from this box's centre and in its widths."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        return Box(
+            self.x + self.width * (cos * inner.x - sin * inner.y),
+            self.y + self.width * (sin * inner.x + cos * inner.y),
+            self.width * inner.width,
+            self.angle + inner.angle,
+        )
+
+    def relate(self, other: "Box") -> "Box":
+        """The inverse of `place`: `other` as seen from this box."""
+        undo = Box(0, 0, 1 / self.width, -self.angle)
+        return undo.place(other._replace(x=other.x - self.x, y=other.y - self.y))
+
+    def checked(self) -> "Box":
+        """This box, if it can be cut: for numbers that come from a form or a file."""
+        reach = 8 * settings.STORED_SIDE
+        if self.width >= 1 and all(abs(value) <= reach for value in self):
+            return self
+        raise BadInputError("The crop is empty or far outside the photo; draw it again.")
+
+
+def grey_face(image: Image.Image) -> Face:
+    """The whole photo as a face: its luma, reduced only if it exceeds `settings.FACE_SIDE`."""
+    grey = image if image.mode == "L" else image.convert("L")
+    size = size_within(grey.size, settings.FACE_SIDE)
+    return np.asarray(grey if size == grey.size else grey.resize(size, Image.Resampling.BICUBIC))
+
+
+def fit_face(face: Face, size: Size) -> Face:
+    """The face cropped about its centre to the shape of `size`, and resized: never stretched."""
+    if face.shape == (size[1], size[0]):
+        return face
+    return np.asarray(ImageOps.fit(Image.fromarray(face), size, Image.Resampling.BICUBIC))
+
+
+def cut_face(image: Image.Image, box: Box, size: Size = FOUND_SIZE) -> Face:
+    """The level face inside `box`, cropped to fit if `size` has another shape."""
+    width = min(box.checked().width, box.height * size[0] / size[1])
+    return cut(np.asarray(image.convert("L")), box._replace(width=width), size)
+
+
+def whole_box(image_size: Size, size: Size) -> Box:
+    """The part of a photo that `fit_face` keeps."""
+    width, height = image_size
+    return Box(width / 2, height / 2, min(width, height * size[0] / size[1]), 0)
+
+
+def cut(grey: NDArray[Any], box: Box, size: Size) -> NDArray[Any]:
+    """The box's width, as high as `size` asks. Past the photo's edge, the edge is repeated."""
+    import cv2
+
+    step = box.width / size[0]
+    # Sampling finer than the result and averaging keeps fine detail from aliasing.
+    finer = max(1, min(round(step + 0.25), 8))
+    width, height = size[0] * finer, size[1] * finer
+    # OpenCV counts from a pixel's centre, and a Box from its corner.
+    first = box.place(Box((1 - width) / 2 / width, (1 - height) / 2 / width, 1 / width, 0))
+    turn = math.radians(box.angle)
+    cos, sin = first.width * math.cos(turn), first.width * math.sin(turn)
+    warp = np.array([[cos, -sin, first.x - 0.5], [sin, cos, first.y - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    fine = cv2.warpAffine(grey, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.resize(fine, size, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,175 @@
+"""The bytes of an image file -> the upright picture that a viewer shows."""
+
+import hashlib
+import io
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from eigenweb import settings
+from eigenweb.errors import BadInputError, TooLargeError
+from eigenweb.intake import netpbm
+from eigenweb.intake.levels import to_levels
+
+# Pillow's default list includes EPS, which runs Ghostscript. The first five are loaded up
+# front, and any later one makes Pillow import all its plugins.
+_FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
+
+# Pillow warns of damaged metadata, which is dropped, and of sizes, which are checked here.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An upright image in mode L or RGB, without metadata and within `settings.STORED_SIDE`."""
+
+    image: Image.Image
+    jpeg: bytes | None = None  # What `image` was decoded from, if it had to be reduced.
+
+    @classmethod
+    def of(cls, image: Image.Image) -> "Picture":
+        """The picture of an upright image in mode L or RGB and of any size."""
+        size = size_within(image.size, settings.STORED_SIDE)
+        return cls(image) if size == image.size else _reduced(image, size)
+
+    def stored(self) -> bytes:
+        """A file that `open_stored` turns into exactly `image`."""
+        return self.jpeg or _encoded(self.image, "PNG", compress_level=1)
+
+    @property
+    def digest(self) -> str:
+        """Equal for equal pixels, whatever file they came in."""
+        pixels = self.image.tobytes()
+        if self.image.mode == "RGB" and pixels[0::3] == pixels[1::3] == pixels[2::3]:
+            pixels = pixels[0::3]
+        return hashlib.sha256(b"%dx%d:" % self.image.size + pixels).hexdigest()
+
+
+def decode(data: bytes, name: str) -> Picture:
+    """Read an image, known by its content. `name` is for messages, and to recognise TGA."""
+    check_bytes(len(data), name)
+    if not data:
+        raise BadInputError(f"{name} is empty; copy or download it again.")
+    data = netpbm.restore_line_ends(data, name)
+    try:
+        if grey := netpbm.read_grey(data):
+            _check_pixels(grey, name)
+            return Picture.of(grey)
+        return _picture(_open(data, name))
+    except BadInputError:
+        raise
+    except Image.DecompressionBombError:
+        raise _too_many_pixels(name) from None
+    except UnidentifiedImageError:
+        raise BadInputError(
+            f"{name} is not an image, or its start is damaged; use a JPEG, PNG, PGM, GIF, BMP, "
+            "TIFF, WebP, AVIF, HEIC or TGA file."
+        ) from None
+    except Exception as error:  # Decoders raise nearly every kind of error on damaged data.
+        raise BadInputError(
+            f"{name} is damaged or cut short; copy or download it again."
+        ) from error
+
+
+def open_stored(data: bytes) -> Image.Image:
+    """The image that `Picture.stored` encoded."""
+    image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
+    image.load()
+    return image
+
+
+def check_bytes(count: int, name: str) -> None:
+    """Refuse a file too large to be a photo."""
+    if count > settings.PHOTO_BYTES:
+        raise TooLargeError(
+            f"{name} is larger than the {settings.PHOTO_BYTES / settings.MB:g} MB that a photo "
+            "may have; save a smaller copy."
+        )
+
+
+def size_within(size: tuple[int, int], side: int) -> tuple[int, int]:
+    """`size`, reduced in proportion if it exceeds `side`."""
+    scale = side / max(*size, side)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _open(data: bytes, name: str) -> Image.Image:
+    formats: tuple[str, ...] = _FORMATS
+    if data[4:8] == b"ftyp":
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
+        formats += ("HEIF",)
+    if name.lower().endswith(".tga"):  # TGA has no signature.
+        formats += ("TGA",)
+    image = Image.open(io.BytesIO(data), formats=formats)
+    _check_pixels(image, name)
+    return image
+
+
+def _check_pixels(image: Image.Image, name: str) -> None:
+    if image.width * image.height > settings.PHOTO_PIXELS:
+        raise _too_many_pixels(name)
+
+
+def _too_many_pixels(name: str) -> TooLargeError:
+    return TooLargeError(
+        f"{name} has more than the {settings.PHOTO_PIXELS / 1e6:g} megapixels that a photo may "
+        "have; save a smaller copy."
+    )
+
+
+def _picture(image: Image.Image) -> Picture:
+    size = size_within(image.size, settings.STORED_SIDE)
+    too_large = size != image.size
+    # Only JPEG: a HEIC draft may be the embedded thumbnail. The slack lets the usual 4,032
+    # pixels decode at a quarter of their size.
+    if too_large and image.format in ("JPEG", "MPO"):
+        image.draft(None, (max(1, size[0] * 19 // 20), max(1, size[1] * 19 // 20)))
+    image.load()
+    ImageOps.exif_transpose(image, in_place=True)
+    image = _as_shown(image)
+    image.info = {}
+    if not too_large:
+        return Picture(image.copy())  # A plain image, which lets go of the file and its tags.
+    if (image.width > image.height) != (size[0] > size[1]):
+        size = size[1], size[0]
+    return _reduced(image, size)
+
+
+def _as_shown(image: Image.Image) -> Image.Image:
+    """The image in mode L or RGB."""
+    # `convert` would clip 16-bit pixels to white and turn floats black.
+    if image.mode == "F" or image.mode.startswith("I"):
+        return Image.fromarray(to_levels(np.asarray(image)))
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        from PIL import ImageCms
+
+        screen = ImageCms.createProfile("sRGB")
+        return (
+            ImageCms.profileToProfile(image, io.BytesIO(profile), screen, outputMode="RGB") or image
+        )
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        page = Image.new(mode, image.size, "white")
+        page.paste(image, mask=image)
+        return page
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _reduced(image: Image.Image, size: tuple[int, int]) -> Picture:
+    small = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    jpeg = _encoded(small, "JPEG", quality=92)
+    # Working on what the JPEG holds puts a query at distance 0 from its stored copy.
+    shown = open_stored(jpeg).copy()
+    shown.info = {}
+    return Picture(shown, jpeg)
+
+
+def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
