@@ -1,0 +1,5 @@
+"""The mathematics, in numpy alone. `fit` is the way in; `eigenfaces.py` is the file to read."""
+
+from eigenweb.core.eigenfaces import Eigenfaces, fit
+
+__all__ = ["Eigenfaces", "fit"]

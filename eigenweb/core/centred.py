@@ -1,0 +1,95 @@
+"""Products with the centred data matrix, which is never built.
+
+Photos stay 8-bit and are widened one block at a time: an eighth of the memory, and each block is
+still in the processor's cache when it is multiplied.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from eigenweb.core.arrays import Array, Floats, Progress, blocks
+
+# A sum of 1,024 products of numbers from −128 to 127 is at most 2²⁴, and float32 holds every
+# whole number up to there. Such blocks give an exact Gram matrix at twice the speed of float64.
+EXACT_TERMS = 1024
+BLOCK_VALUES = 2**18
+# float32 keeps 7 digits. A blend of photos this much fainter than the strongest would keep 5.
+FAINTEST_IN_FLOAT32 = 0.03
+
+
+class Centred:
+    """A = rows − their mean, for rows (n, d) of any real type."""
+
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows
+        self.is_bytes = bool(rows.dtype == np.uint8)
+        total = rows.sum(axis=0, dtype=np.uint32 if self.is_bytes else np.float64)
+        self.mean: Floats = total / len(rows)  # (d,)
+
+    @cached_property
+    def sum_of_squares(self) -> float:
+        n, d = self.rows.shape
+        parts = (self.rows[part] - self.mean for part in blocks(n, BLOCK_VALUES // d))
+        return float(sum(np.vdot(part, part) for part in parts))
+
+    def gram(self, progress: Progress = None) -> Floats:
+        """AAᵀ, (n, n)."""
+        n, d = self.rows.shape
+        gram = np.zeros((n, n))
+        for columns in blocks(d, EXACT_TERMS, progress):
+            block = self._shifted(slice(None), columns)
+            gram += block @ block.T
+        means = gram.mean(axis=0)
+        gram -= means
+        gram -= (means - means.mean())[:, None]
+        self.sum_of_squares = float(np.trace(gram))
+        return gram
+
+    def scatter(self, progress: Progress = None) -> Floats:
+        """AᵀA, (d, d)."""
+        n, d = self.rows.shape
+        scatter, sums = np.zeros((d, d)), np.zeros(d)
+        for rows in blocks(n, EXACT_TERMS, progress):
+            block = self._shifted(rows, slice(None))
+            scatter += block.T @ block
+            sums += block.sum(axis=0)
+        scatter -= np.outer(sums, sums) / n
+        self.sum_of_squares = float(np.trace(scatter))
+        return scatter
+
+    def times(self, vectors: Floats, progress: Progress = None) -> Floats:
+        """A·u for each row u of `vectors` (k, d), as columns (n, k)."""
+        return centred_times(self.rows, self.mean, vectors, progress)
+
+    def blend(self, amounts: Floats, progress: Progress = None) -> Floats:
+        """Aᵀv for each column v of `amounts` (n, k), as rows (k, d)."""
+        n, d = self.rows.shape
+        sizes = np.linalg.norm(amounts, axis=0)
+        is_mild = sizes.min(initial=np.inf) > FAINTEST_IN_FLOAT32 * sizes.max(initial=0)
+        dtype = np.float32 if self.is_bytes and is_mild else np.float64
+        factors, mean = amounts.T.astype(dtype), self.mean.astype(dtype)
+        blends = np.empty((len(factors), d), dtype)
+        for columns in blocks(d, max(BLOCK_VALUES // n, 256), progress):
+            block = self.rows[:, columns].astype(dtype)
+            block -= mean[columns]
+            np.matmul(factors, block, out=blends[:, columns])
+        return blends
+
+    def _shifted(self, rows: slice, columns: slice) -> Floats:
+        """A block moved to lie around zero: bytes by 128, which keeps them whole numbers."""
+        block = self.rows[rows, columns]
+        if self.is_bytes:
+            return (block ^ 128).view(np.int8).astype(np.float32)
+        return block - self.mean[columns]
+
+
+def centred_times(rows: Array, mean: Floats, vectors: Floats, progress: Progress = None) -> Floats:
+    """(rows − mean)·vectorsᵀ, (m, k), for rows (m, d) and vectors (k, d), in their precision."""
+    products = np.empty((len(rows), len(vectors)))
+    mean = mean.astype(vectors.dtype)
+    for part in blocks(len(rows), 256, progress):
+        block = rows[part].astype(vectors.dtype)
+        block -= mean
+        products[part] = block @ vectors.T
+    return products

@@ -1,0 +1,115 @@
+"""What each method learns from a gallery: a way to turn features into a few coordinates.
+
+pixels        nothing
+eigenfaces    principal components
+fisherfaces   principal components, then Fisher's directions
+robust        the same two steps, on other features
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenweb import settings
+from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints, Progress, count_people
+from eigenweb.core.eigenfaces import Eigenfaces, fit
+from eigenweb.core.fisher import fisher_directions
+from eigenweb.core.recipe import Recipe
+from eigenweb.errors import UnfitGalleryError
+
+FISHER_METHODS = ("fisherfaces", "robust")
+LARGEST_OWN_CHOICE = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """features (d,) → weights (c,) → coordinates (k,). Either step may be absent."""
+
+    pca: Eigenfaces | None
+    directions: Floats | None  # (c, k)
+
+    @property
+    def components_used(self) -> int:
+        return 0 if self.pca is None else len(self.pca.eigenvalues)
+
+    def embed(self, features: Array) -> Array:
+        """The coordinates (m, k) of features (m, d)."""
+        if self.pca is None:
+            return features
+        return self.turn(self.pca.project(features[:, None]))
+
+    def turn(self, weights: Floats) -> Floats:
+        return weights if self.directions is None else weights @ self.directions
+
+    def training_points(self, features: Array) -> Array:
+        """The same as `embed` for the features that were learned from, at no cost."""
+        return features if self.pca is None else self.turn(self.pca.weights)
+
+
+def learn(features: Array, labels: Ints, recipe: Recipe, progress: Progress = None) -> Projection:
+    """The recipe's projection for training features (n, d)."""
+    return add_fisher_step(principal_step(features, labels, recipe, progress), labels, recipe)
+
+
+def principal_step(
+    features: Array, labels: Ints, recipe: Recipe, progress: Progress = None
+) -> Eigenfaces | None:
+    if len(features) == 0:
+        raise UnfitGalleryError("There are no training photos: add some to the training gallery.")
+    if recipe.method == "pixels":
+        return None
+    if recipe.method == "fisherfaces":
+        _check_fisherfaces(labels)
+    wanted = recipe.components or _own_choice(labels, recipe.method)
+    if (
+        isinstance(wanted, int)
+        and min(wanted, len(features) - 1, features.shape[1]) > settings.COMPONENTS
+    ):
+        raise UnfitGalleryError(
+            f"At most {settings.COMPONENTS:,} components can be kept: ask for fewer."
+        )
+    pca = fit(features[:, None], wanted, recipe.skip, progress)
+    if len(pca.eigenvalues) == 0 and recipe.skip:
+        raise UnfitGalleryError(
+            f"Skipping {recipe.skip} components leaves none in this gallery: "
+            "skip fewer, or add more photos."
+        )
+    if recipe.method == "robust" and len(pca.eigenvalues) < 2:
+        return None
+    if len(pca.eigenvalues) == 0:
+        raise UnfitGalleryError(
+            f"{recipe.method.capitalize()} need at least two training photos that differ: "
+            "add another, or use the robust or pixels method."
+        )
+    return pca
+
+
+def add_fisher_step(pca: Eigenfaces | None, labels: Ints, recipe: Recipe) -> Projection:
+    people = count_people(labels)
+    if pca is None or recipe.method not in FISHER_METHODS or people < 2:
+        return Projection(pca, None)
+    if recipe.method == "robust":
+        return Projection(pca, fisher_directions(pca.weights, labels, max(people - 1, 10), 0.1))
+    directions = fisher_directions(pca.weights, labels, people - 1, 1e-4)
+    return Projection(pca, directions / np.linalg.norm(directions, axis=0))
+
+
+def _own_choice(labels: Ints, method: str) -> int:
+    if method != "fisherfaces":
+        return LARGEST_OWN_CHOICE
+    spare = np.count_nonzero(labels != UNLABELLED) - count_people(labels)
+    return min(int(spare), LARGEST_OWN_CHOICE)
+
+
+def _check_fisherfaces(labels: Ints) -> None:
+    people = count_people(labels)
+    if people < 2:
+        raise UnfitGalleryError(
+            "Fisherfaces need photos of at least two named people: "
+            "name more training photos, or use another method."
+        )
+    if np.count_nonzero(labels != UNLABELLED) == people:
+        raise UnfitGalleryError(
+            "Fisherfaces need two or more photos of at least one person: "
+            "add more training photos, or use another method."
+        )

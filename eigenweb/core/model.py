@@ -1,0 +1,110 @@
+"""A model: what a recipe learns from a training gallery, and how it ranks new faces."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenweb.core import checks
+from eigenweb.core.arrays import Array, Bytes, Floats, Ints, Progress, blocks, bytes_held, stage
+from eigenweb.core.lighting import PREPARATIONS
+from eigenweb.core.matching import Matcher, Ranking
+from eigenweb.core.methods import Projection, learn
+from eigenweb.core.recipe import Recipe
+from eigenweb.core.robust import FEATURES, robust_features, weight_maps
+
+__all__ = ["Model", "Ranking", "describe", "train"]
+
+FACES_AT_ONCE = 8  # few enough that their working arrays stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: Recipe
+    shape: tuple[int, int]  # (h, w) of a face
+    projection: Projection
+    matcher: Matcher
+
+    @property
+    def labels(self) -> Ints:
+        return self.matcher.labels
+
+    @property
+    def coordinates(self) -> Array:
+        """(n, k): the training photos in the space where distances are taken."""
+        return self.matcher.points
+
+    @property
+    def components_used(self) -> int:
+        return self.projection.components_used
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_held(self.projection, self.projection.pca) + self.matcher.nbytes
+
+    def embed(self, faces: Bytes, features: Bytes | None = None) -> Array:
+        """The coordinates (m, k) of faces (m, h, w)."""
+        checks.grey_faces(faces, self.shape)
+        return self.projection.embed(describe(faces, self.recipe) if features is None else features)
+
+    def rank(self, faces: Bytes, features: Bytes | None = None) -> Ranking:
+        return self.matcher.rank(self.embed(faces, features))
+
+    def pictures(self, count: int) -> Floats:
+        """Up to `count` pictures (count, h, w) of what was learned, most telling first."""
+        pca, directions = self.projection.pca, self.projection.directions
+        if pca is None:
+            return np.empty((0, *self.shape))
+        axes = pca.components[:, 0]  # (c, d)
+        axes = axes[:count] if directions is None else directions[:, :count].T @ axes
+        if self.recipe.method == "robust":
+            return weight_maps(axes, self.shape)
+        return axes.reshape(-1, *self.shape)
+
+    def arrays(self) -> dict[str, Array]:
+        """The model as plain arrays. For x = describe(face), of length d, a match is
+
+        point = (x - mean) @ eigenfaces.T    # where there are eigenfaces (c, d)
+        point = point @ fisher               # where there is a Fisher step (c, k)
+        nearest = np.linalg.norm(coordinates - point, axis=1).argmin()    # if Euclidean
+        """
+        arrays: dict[str, Array] = {"coordinates": self.coordinates, "labels": self.labels}
+        if (pca := self.projection.pca) is not None:
+            arrays["mean"], arrays["eigenfaces"] = pca.mean[0], pca.components[:, 0]
+            arrays["eigenvalues"], arrays["weights"] = pca.eigenvalues, pca.weights
+        if self.projection.directions is not None:
+            arrays["fisher"] = self.projection.directions
+        return arrays | {"image_shape": np.array(self.shape)}
+
+
+def describe(faces: Bytes, recipe: Recipe, progress: Progress = None) -> Bytes:
+    """What the method sees of faces (n, h, w): one row of bytes (n, d) from each face alone."""
+    checks.grey_faces(faces)
+    steps = [PREPARATIONS[recipe.lighting]] if recipe.lighting != "none" else []
+    steps += [robust_features] if recipe.method == "robust" else []
+    n, h, w = faces.shape
+    if not steps:
+        return faces.reshape(n, h * w)
+    features = np.empty((n, FEATURES if recipe.method == "robust" else h * w), np.uint8)
+    for part in blocks(n, FACES_AT_ONCE, progress):
+        seen = faces[part]
+        for step in steps:
+            seen = step(seen)
+        features[part] = seen.reshape(len(seen), -1)
+    return features
+
+
+def train(
+    faces: Bytes,
+    labels: Ints,
+    recipe: Recipe,
+    features: Bytes | None = None,
+    progress: Progress = None,
+) -> Model:
+    """Learn from faces (n, h, w) and labels (n,). `features` saves describing them again."""
+    checks.grey_faces(faces)
+    labels = checks.labels_for(labels, len(faces))
+    if features is None:
+        features = describe(faces, recipe, stage(progress, 0, 0.4))
+    projection = learn(features, labels, recipe, stage(progress, 0.4, 0.9))
+    matcher = Matcher(projection.training_points(features), labels, recipe, stage(progress, 0.9, 1))
+    return Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
