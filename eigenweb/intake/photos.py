@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from PIL import Image
 
-from eigenweb.intake.faces import Box
+from eigenweb.errors import BadInputError
+from eigenweb.intake.faces import Box, Face
 from eigenweb.intake.images import Picture
 
 Gallery = Literal["training", "test"]
@@ -47,3 +48,21 @@ class Skipped(NamedTuple):
 
     file: str
     reason: str
+
+
+class ShapeChoice(NamedTuple):
+    """One way to read a matrix: the text to pass back as `shape`, and the faces it would give."""
+
+    shape: str
+    previews: list[Face]
+
+
+class AmbiguousShapeError(BadInputError):
+    """A matrix whose faces could have several shapes, the likeliest first."""
+
+    def __init__(self, file: str, choices: list[ShapeChoice]) -> None:
+        shapes = " or ".join(choice.shape for choice in choices)
+        super().__init__(
+            f"The shape of the faces in {file} is not clear; give it with --shape: {shapes}."
+        )
+        self.file, self.choices = file, choices
