@@ -1,15 +1,24 @@
 """Moving, turning and scaling a box until its content lies on a template."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenweb.intake.faces import Box, Face, cut
+from eigenweb.intake.faces import Box, Face, cut, oval, unit
 
 Pattern = NDArray[np.float32]
+
+_MOST_STEPS = 15
+
+
+class Fit(NamedTuple):
+    """A box, and how its content correlates with a template: 1 for the very same picture."""
+
+    box: Box
+    likeness: float
 
 
 def detail(grey: NDArray[Any], blur: float) -> Pattern:
@@ -32,30 +41,25 @@ class Template:
         self._size, self._blur = (width, height), blur
         y, x = np.indices(picture.shape, np.float32)
         x, y = (x - (width - 1) / 2) / width, (y - (height - 1) / 2) / width
-        # An oval weight: the corners hold background.
-        self._weight = np.clip(3 * (1.1 - np.hypot(2 * x, 2 * y * width / height)), 0, 1)
+        self._weight = oval(self._size)
         pattern = detail(picture, blur)
         dy, dx = (slope * width for slope in np.gradient(pattern))
         motions = np.stack([dx, dy, dx * x + dy * y, dy * x - dx * y, pattern]) * self._weight
-        self._pattern = _unit(motions[-1].ravel())
+        self._pattern = unit(motions[-1].ravel())
         self._solver = np.linalg.pinv(motions.reshape(5, -1).T)
 
-    def align(self, grey: Face, box: Box, steps: int = 8) -> tuple[Box, float]:
-        """The best box near `box`, and its correlation with the template."""
-        best = box, -1.0
-        for _ in range(steps):
+    def align(self, grey: Face, box: Box) -> Fit:
+        """The best fit near `box`."""
+        best = Fit(box, -1.0)
+        for _ in range(_MOST_STEPS):
             seen = (detail(cut(grey, box, self._size), self._blur) * self._weight).ravel()
-            likeness = float(_unit(seen) @ self._pattern)
-            if likeness < best[1] + 1e-3:
+            likeness = float(unit(seen) @ self._pattern)
+            if likeness < best.likeness + 1e-3:
                 break
-            best = box, likeness
+            best = Fit(box, likeness)
             *motion, gain = (self._solver @ seen).tolist()
             if gain <= 0:
                 break
             x, y, growth, turn = (max(-0.1, min(-part / gain, 0.1)) for part in motion)
             box = box.place(Box(x, y, 1 + growth, math.degrees(turn)))
         return best
-
-
-def _unit(vector: Pattern) -> Pattern:
-    return np.asarray(vector / (np.linalg.norm(vector) + 1e-9), np.float32)

@@ -1,7 +1,7 @@
 """Cutting a face, grey and of one size, out of a photo."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,12 +50,25 @@ class Box(NamedTuple):
         undo = Box(0, 0, 1 / self.width, -self.angle)
         return undo.place(other._replace(x=other.x - self.x, y=other.y - self.y))
 
+    def rounded(self) -> "Box":
+        """To two decimals, which survive a form or a URL unchanged."""
+        return Box(*(round(value, 2) for value in self))
+
     def checked(self) -> "Box":
         """This box, if it can be cut: for numbers that come from a form or a file."""
         reach = 8 * settings.STORED_SIDE
         if self.width >= 1 and all(abs(value) <= reach for value in self):
             return self
         raise BadInputError("The crop is empty or far outside the photo; draw it again.")
+
+
+class Framed(NamedTuple):
+    """A query's face, all the faces found in it, the box used (None: the whole frame), and how."""
+
+    face: Face
+    boxes: list[Box]
+    box: Box | None
+    how: Literal["as-is", "found", "by-hand", "missed"]
 
 
 def grey_face(image: Image.Image) -> Face:
@@ -82,6 +95,18 @@ def whole_box(image_size: Size, size: Size) -> Box:
     """The part of a photo that `fit_face` keeps."""
     width, height = image_size
     return Box(width / 2, height / 2, min(width, height * size[0] / size[1]), 0)
+
+
+def oval(size: Size) -> NDArray[np.float32]:
+    """Weights (height, width) that fade out towards the corners, where the background is."""
+    x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in size)
+    return np.asarray(np.clip(3 * (1.1 - np.hypot(x, y[:, None])), 0, 1))
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Each vector along the last axis at length 1, so that products are correlations."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / (lengths + 1e-9), np.float32)
 
 
 def cut(grey: NDArray[Any], box: Box, size: Size) -> NDArray[Any]:

@@ -1,106 +1,122 @@
-"""Finding the faces in a photo: a quick scan proposes, a close look confirms, then alignment."""
+"""Finding faces: a quick scan proposes, a close look confirms, and a template aligns."""
 
 import functools
 import math
-import queue
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import resources
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from eigenweb.intake.aligning import Template
+from eigenweb.intake.cascade import WINDOW, Sighting, sight
 from eigenweb.intake.faces import Box, Face, cut
 from eigenweb.intake.sample import read_sample
 
-_WINDOW = 20  # The side of the smallest face that the cascade sees.
 _TILTS = (0, -15, 15, -30, 30)
-_ENOUGH_VOTES = 12
-# The crop in the sample's 92x112 frame, and as seen from the cascade's square.
-_SAMPLE_CROP = Box(46, 62, 72, 0)
-_CROP = Box(0, 0.02, 0.85, 0)
+_MOST_PROPOSALS = 120
+# Votes over all tilts. Faces get about 60; bookshelves and trees seldom reach 12. A doubtful
+# face counts only where there is no sure one.
+_SURE, _DOUBTFUL = 22, 16
 
-_idle_cascades: queue.SimpleQueue[cv2.CascadeClassifier] = queue.SimpleQueue()
-
-
-class _Sighting(NamedTuple):
-    square: Box
-    votes: int
+# The template's place in the sample's 92x112 frame, and as seen from the cascade's square.
+_IN_SAMPLE = Box(46, 62, 72, 0)
+_IN_SQUARE = Box(0, 0, 0.79, 0)
+# The crop as seen from the template: a little tighter, to leave out the background.
+_CROP = Box(0, -0.03, 0.91, 0)
+# The cascade and the template err in different ways, so a blend is steadier than either.
+_TRUST_IN_TEMPLATE = 0.7
 
 
 def find(grey: Face) -> list[Box]:
     """The aligned crop of every face, the main one first."""
-    with _cascade() as cascade:
-        proposals = _scan(cascade, grey, 400, 0)
-        for tilt in (-25, 25):
-            proposals += _scan(cascade, grey, 160, tilt)
-        found = [_confirm(cascade, grey, square) for square, _ in _distinct(proposals)]
-    found = _distinct([s for s in found if s.votes >= _ENOUGH_VOTES])
-    return [_template().align(grey, s.square.place(_CROP))[0] for s in found]
+    found: list[Sighting] = []
+    for proposals in _scans(grey):
+        sure = [face for face in found if face.votes >= _SURE]
+        for proposal in _distinct(proposals, sure)[:_MOST_PROPOSALS]:
+            found.append(_confirm(grey, proposal.square))
+        # Small faces suggest a group, in which smaller ones may hide.
+        if any(f.votes >= _SURE and f.square.width > max(grey.shape) / 7 for f in found):
+            break
+    faces = _distinct([face for face in found if face.votes >= _SURE], [])
+    faces = faces or _distinct([face for face in found if face.votes >= _DOUBTFUL], [])[:1]
+    faces.sort(key=lambda face: -_prominence(face, grey))
+    return [_aligned(grey, face.square) for face in faces]
 
 
-@contextmanager
-def _cascade() -> Iterator[cv2.CascadeClassifier]:
-    """A cascade for this thread alone: it keeps state while it scans."""
-    try:
-        cascade = _idle_cascades.get_nowait()
-    except queue.Empty:
-        # Read by Python, because OpenCV cannot open every Unicode path on Windows.
-        text = (resources.files("cv2.data") / "haarcascade_frontalface_alt2.xml").read_text("utf-8")
-        storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-        cascade = cv2.CascadeClassifier()
-        cascade.read(storage.getFirstTopLevelNode())
-    yield cascade
-    _idle_cascades.put(cascade)
-
-
-def _sightings(cascade, grey, view, size, growth, smallest=_WINDOW, largest=0):  # type: ignore
-    squares, votes = cascade.detectMultiScale2(
-        cut(grey, view, size), growth, 1, minSize=(smallest,) * 2, maxSize=(largest,) * 2
-    )
-    return [
-        _Sighting(
-            view.place(
-                Box(
-                    (x + s / 2 - size[0] / 2) / size[0],
-                    (y + s / 2 - size[1] / 2) / size[0],
-                    s / size[0],
-                    0,
-                )
-            ),
-            int(n),
+def _scans(grey: Face) -> Iterator[list[Sighting]]:
+    """Proposals from ever slower searches."""
+    yield _scan(grey, 320, 0) + _scan(grey, 150, -25) + _scan(grey, 150, 25)
+    # The cascade passes over windows of low contrast, and so over dark skin in poor light.
+    lifted = cv2.LUT(grey, np.rint(255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8))
+    # The square about a tightly cropped face reaches far past the photo's edges.
+    yield _scan(grey, 64, 0, margin=0.8, growth=1.1) + _scan(lifted, 240, 0)
+    if max(grey.shape) > 240:
+        tilted = _scan(grey, 300, -22, largest=3 * WINDOW) + _scan(
+            grey, 300, 22, largest=3 * WINDOW
         )
-        for (x, y, s, _), n in zip(np.asarray(squares).tolist(), votes, strict=True)
-    ]
+        yield _scan(grey, 800, 0, largest=3 * WINDOW) + tilted
 
 
-def _scan(cascade, grey, side, tilt):  # type: ignore
+def _scan(
+    grey: Face, side: int, tilt: float, largest: int = 0, margin: float = 0.2, growth: float = 1.2
+) -> list[Sighting]:
+    """Scan a copy of at most `side` pixels, with a `margin` in shares of its shorter side."""
     height, width = grey.shape
-    margin = 0.2 * min(width, height)
+    margin *= min(width, height)
     scale = min(side / (max(width, height) + margin), 1.5)
     size = math.ceil((width + margin) * scale), math.ceil((height + margin) * scale)
-    return _sightings(cascade, grey, Box(width / 2, height / 2, width + margin, tilt), size, 1.2)
+    view = Box(width / 2, height / 2, width + margin, tilt)
+    return sight(cut(grey, view, size), view, growth, (WINDOW, largest))
 
 
-def _confirm(cascade, grey, square):  # type: ignore
-    seen = [_Sighting(square, 0)]
+def _confirm(grey: Face, square: Box) -> Sighting:
+    """Look again at one size, full contrast and every tilt, so that all votes weigh the same."""
+    seen = []
     for tilt in _TILTS:
         view = square._replace(width=square.width * 1.7, angle=tilt)
-        seen += _sightings(cascade, grey, view, (64, 64), 1.1, 26, 52)
-    return max(seen, key=lambda s: s.votes)
+        patch = cut(grey, view, (64, 64))
+        cv2.normalize(patch, patch, 0, 255, cv2.NORM_MINMAX)
+        seen += sight(patch, view, 1.1, (26, 52))
+    votes = [sighting.votes for sighting in seen]
+    if not votes:
+        return Sighting(square, 0)
+    return Sighting(_blend([sighting.square for sighting in seen], votes), sum(votes))
 
 
-def _distinct(sightings: list[_Sighting]) -> list[_Sighting]:
-    kept: list[_Sighting] = []
-    for one in sorted(sightings, key=lambda s: -s.votes * s.square.width):
-        if all(math.dist(one.square[:2], k.square[:2]) > 0.4 * k.square.width for k in kept):
+def _blend(boxes: list[Box], weights: Sequence[float]) -> Box:
+    return Box(*np.average(boxes, axis=0, weights=weights).tolist())
+
+
+def _distinct(sightings: list[Sighting], known: list[Sighting]) -> list[Sighting]:
+    """The strongest sighting at each place that is not yet known."""
+    kept = list(known)
+    for one in sorted(sightings, key=lambda sighting: -sighting.votes * sighting.square.width):
+        if not any(_same_place(one.square, other.square) for other in kept):
             kept.append(one)
-    return kept
+    return kept[len(known) :]
+
+
+def _same_place(one: Box, stronger: Box) -> bool:
+    return math.dist(one[:2], stronger[:2]) < 0.45 * min(stronger.width, 2 * one.width)
+
+
+def _prominence(face: Sighting, grey: Face) -> float:
+    """The main face is large, clear and central."""
+    height, width = grey.shape
+    off_centre = math.dist(face.square[:2], (width / 2, height / 2)) / max(width, height)
+    return face.square.width * math.sqrt(min(face.votes, 2 * _SURE)) * (1 - off_centre)
+
+
+def _aligned(grey: Face, square: Box) -> Box:
+    start = square.place(_IN_SQUARE)
+    tries = [_template().align(grey, start.place(Box(0, 0, zoom, 0))) for zoom in (0.88, 1, 1.13)]
+    best = max(tries, key=lambda fit: fit.likeness).box
+    crop = _blend([best, start], [_TRUST_IN_TEMPLATE, 1 - _TRUST_IN_TEMPLATE]).place(_CROP)
+    return crop.rounded()
 
 
 @functools.cache
 def _template() -> Template:
+    """The sample's mean face: fixed, so that a photo's face never depends on other photos."""
     mean = np.mean([np.asarray(photo.image) for photo in read_sample()], axis=0, dtype=np.float32)
-    return Template(cut((mean + mean[:, ::-1]) / 2, _SAMPLE_CROP, (46, 56)), 1.2)
+    return Template(cut((mean + mean[:, ::-1]) / 2, _IN_SAMPLE, (46, 56)), blur=2.0)

@@ -1,14 +1,17 @@
 """How photos become faces: `as-is`, or `find`. OpenCV loads only when a face must be found."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from eigenweb.intake.faces import FOUND_SIZE, Box, Face, Size, cut_face, fit_face, grey_face
+from eigenweb import settings
+from eigenweb.intake import reframing
+from eigenweb.intake.faces import FOUND_SIZE, Box, Face, Framed, Size, cut_face, fit_face, grey_face
+from eigenweb.intake.look import Look
 from eigenweb.intake.photos import Framing
 
 __all__ = [
@@ -29,18 +32,13 @@ __all__ = [
 ]
 
 
-class Look:
-    def __init__(self, faces: NDArray[np.uint8], photo_size: Size | None) -> None:
-        self.faces, self.photo_size = faces, photo_size
-
-
-class Framed(NamedTuple):
-    """A query's face, all the faces found in it, the box used (None: the whole frame), and how."""
-
-    face: Face
-    boxes: list[Box]
-    box: Box | None
-    how: Literal["as-is", "found", "by-hand", "missed"]
+_MOST = 0.8
+# Up to this side, photos are crops already: no camera saves so few pixels.
+_CROP_SIDE = 224
+# Up to this side, a set is ready-cropped if its faces fill enough of the frame.
+_PORTRAIT_SIDE = 400
+# The share of the shorter side that a found crop fills in a portrait, and in a larger one.
+_PORTRAIT_FILL, _LARGE_PORTRAIT_FILL = 0.38, 0.55
 
 
 def find_faces(image: Image.Image) -> list[Box]:
@@ -52,12 +50,26 @@ def find_faces(image: Image.Image) -> list[Box]:
 
 def common_size(sizes: Counter[Size]) -> Size | None:
     """The size of a uniform set of photos, in which any other size is odd; else None."""
-    return next((size for size, n in sizes.items() if n >= max(3, 0.8 * sizes.total())), None)
+    return next((size for size, n in sizes.items() if n >= max(3, _MOST * sizes.total())), None)
 
 
 def choose_framing(images: Sequence[Image.Image], sizes: Counter[Size]) -> Framing:
     """The framing for a first import, from a spread of its photos and the sizes of all."""
-    return "as-is" if max(sizes.most_common(1)[0][0]) <= 256 else "find"
+    crops = sum(count for size, count in sizes.items() if max(size) <= _CROP_SIDE)
+    if crops >= _MOST * sizes.total():
+        return "as-is"
+    size = common_size(sizes)
+    if size is None or max(size) >= settings.STORED_SIDE:
+        return "find"
+    portraits = [image for image in images if image.size == size]
+    fills = [found[0].width / min(size) for found in map(find_faces, portraits) if found]
+    # Finding would lose a set whose faces the detector cannot see.
+    if len(fills) < len(portraits) / 2 or not fills:
+        return "as-is"
+    if max(size) > _PORTRAIT_SIDE and size[0] > size[1]:  # A webcam, however close one sits.
+        return "find"
+    enough = _PORTRAIT_FILL if max(size) <= _PORTRAIT_SIDE else _LARGE_PORTRAIT_FILL
+    return "as-is" if np.median(fills) >= enough else "find"
 
 
 def gallery_look(faces: NDArray[np.uint8], photo_size: Size | None = None) -> Look:
@@ -73,12 +85,14 @@ def frame_query(
     image: Image.Image, size: Size, look: Look | None, box: Box | None = None
 ) -> Framed:
     """Frame a query like the gallery: by `look` if that is as-is, and as `find` does if None."""
-    whole = fit_face(grey_face(image), size)
-    if look and box is None and image.size in (size, look.photo_size):
-        return Framed(whole, [], None, "as-is")
+    if look and box is None and (ready := reframing.frame_ready_crop(image, size, look)):
+        return ready
     boxes = find_faces(image)
-    if box is None and not boxes:
-        return Framed(whole, [], None, "missed")
-    box = box or boxes[0]
-    face = fit_face(cut_face(image, box), size)
-    return Framed(face, boxes, box, "found" if box in boxes else "by-hand")
+    picked = box is None or any(math.dist(box, found) <= 1 for found in boxes)  # It may be rounded.
+    box = box or next(iter(boxes), None)
+    if look and picked:
+        return reframing.frame_like(image, size, look, boxes, box)
+    if box is None:
+        return Framed(fit_face(grey_face(image), size), [], None, "missed")
+    face = cut_face(image, box, size) if look else fit_face(cut_face(image, box), size)
+    return Framed(face, boxes, box, "found" if picked else "by-hand")

@@ -71,7 +71,7 @@ def _rank(variable: Variable) -> int:
 def _distance(faces: Variable, labels: Variable) -> tuple[bool, bool, int, int]:
     """Smallest for the vector that most surely belongs to these faces."""
     other_gallery = gallery_hint(labels.title)[0] != gallery_hint(faces.title)[0]
-    shared = os.path.commonprefix([faces.file, labels.file])
+    shared = os.path.commonprefix([faces.file, labels.file])  # noqa: RUF071  (a_x.npy, a_y.npy)
     return labels.file != faces.file, other_gallery, _rank(labels), -len(shared)
 
 
