@@ -61,7 +61,7 @@ class Recipe:
 
     @classmethod
     def parse(cls, typed: Mapping[str, str | None], method: str = "eigenfaces") -> "Recipe":
-        """Read a URL's parameters or the CLI's flags. What is missing or blank takes its default."""
+        """Read URL parameters or CLI flags. What is missing or blank takes its default."""
         text = {name: (typed.get(name) or "").strip().lower() for name in NAMES}
         method = parse_choice("method", text["method"] or method, METHODS)
         usual_distance = "cosine" if method == "robust" else "euclidean"

@@ -1,0 +1,4 @@
+from eigenweb.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""Charts as SVG and PNG, legible on a light page, a dark page and paper."""
+
+import io
+import itertools
+import threading
+import warnings
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from eigenweb.figures.charts import Chart
+
+# Each colour has a twin for dark pages. Series differ in dashes and marks too, for paper.
+_INK, _RULE = "#22252b", "#d9dbe0"
+_COLOURS = ["#1f5fbf", "#c2570c", "#2b7d5a", "#8a4fb5"]
+_ON_DARK = dict(
+    zip(
+        [_INK, _RULE, *_COLOURS],
+        ["#dfe2e8", "#383c45", "#7db1ff", "#f5a05a", "#62c79b", "#c9a0ee"],
+        strict=True,
+    )
+)
+_DASHES, _MARKERS = ["-", "--", ":", "-."], "os^Dv"
+_STYLE: Any = {
+    "font.size": 10,
+    "svg.fonttype": "none",  # text stays text, in the browser's fonts, for names in any script
+    "svg.hashsalt": "eigenweb",
+    "text.parse_math": False,  # a person may be called $a_$
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": _RULE,
+    "legend.frameon": False,
+    **dict.fromkeys(
+        ["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"], _INK
+    ),
+}
+# matplotlib's settings are global.
+_one_at_a_time = threading.Lock()
+warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+
+def draw(chart: Chart, kind: str) -> bytes:
+    """The chart as an `svg` or `png` file."""
+    file = io.BytesIO()
+    with _one_at_a_time, matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(6.4, 6.4) if chart.kind == "grid" else (4.8, 3.1))
+        # Fixed margins take a third of the time of measured ones.
+        figure.subplots_adjust(left=0.145, right=0.975, bottom=0.155, top=0.9)
+        _plot(figure.add_subplot(), chart)
+        if kind == "png":
+            figure.savefig(file, format="png", dpi=250, facecolor="white")
+            return file.getvalue()
+        figure.savefig(file, format="svg", transparent=True, metadata={"Date": None})
+    return _themed(file.getvalue().decode()).encode()
+
+
+def _plot(axes: Axes, chart: Chart) -> None:
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    if chart.kind == "grid":
+        _grid(axes, chart)
+        return
+    axes.grid(axis="y")
+    styles = zip(*map(itertools.cycle, (_COLOURS, _DASHES, _MARKERS)), strict=False)
+    drawn: list[Any] = []
+    for place, (series, (colour, dashes, marker)) in enumerate(
+        zip(chart.series, styles, strict=False)
+    ):
+        if chart.kind == "bars":
+            width = 0.8 / len(chart.series)
+            centres = np.arange(len(series.x)) - 0.4 + width * (place + 0.5)
+            look: Any = {"fill": not place, "hatch": "////" * bool(place), "edgecolor": colour}
+            drawn.append(axes.bar(centres, series.y, width * 0.92, facecolor=colour, **look))
+            axes.bar_label(drawn[-1], fmt="%.0f", padding=2, fontsize=9)
+            axes.set_xticks(range(len(series.x)), series.x)
+            continue
+        drawn += axes.plot(
+            series.x,
+            series.y,
+            color=colour,
+            linestyle="" if chart.kind == "points" else dashes,
+            marker=marker if chart.kind == "points" or len(series.x) <= 16 else "",
+            markersize=4,
+            drawstyle="steps-mid" if chart.kind == "steps" else "default",
+        )
+    if all(isinstance(x, int) for series in chart.series for x in series.x):
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    _scale(axes, chart)
+    if chart.mark:
+        at, label = chart.mark
+        axes.axvline(at, color=_INK, linewidth=0.8, linestyle=(0, (2, 3)))
+        left, right = axes.get_xlim()
+        side = -1 if at > (left + right) / 2 else 1
+        axes.annotate(
+            label,
+            (at, 0.5),
+            (5 * side, 0),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+        )
+    if 1 < len(chart.series) <= len(_COLOURS):
+        labels = [series.label[:24] for series in chart.series]
+        axes.legend(drawn, labels, loc=(0, 1.01), ncols=len(labels), borderpad=0, columnspacing=1)
+
+
+def _scale(axes: Axes, chart: Chart) -> None:
+    if chart.log_y:
+        axes.set_yscale("log")
+        axes.minorticks_off()
+    elif chart.percent:
+        top = 110 if chart.kind == "bars" else min(axes.get_ylim()[1], 101.5)
+        axes.set_ylim(max(axes.get_ylim()[0], -1.5), top)
+    elif chart.kind != "points":
+        axes.set_ylim(bottom=0)
+    unit = "%" if chart.percent else ""
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value) + unit))
+
+
+def _short(value: float) -> str:
+    for size, suffix in [(1e9, "G"), (1e6, "M"), (1e3, "k")]:
+        if abs(value) >= size:
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:.3g}"
+
+
+def _grid(axes: Axes, chart: Chart) -> None:
+    names = [series.label for series in chart.series]
+    names = list(dict.fromkeys(names + [x for series in chart.series for x in series.x]))
+    place = {name: index for index, name in enumerate(names)}
+    cells = np.array(
+        [
+            (place[x], place[series.label], count / sum(series.y))
+            for series in chart.series
+            for x, count in zip(series.x, series.y, strict=True)
+        ]
+    )
+    side = 340 / len(names)
+    for right, colour, marker in [(True, _COLOURS[0], "s"), (False, _COLOURS[1], "X")]:
+        x, y, share = cells[(cells[:, 0] == cells[:, 1]) == right].T
+        axes.scatter(x, y, side**2 * (0.3 + 0.6 * share), colour, marker=marker, linewidths=0)
+    ticks = range(0, len(names), 1 + len(names) // 60)
+    labels = [names[tick][:12] for tick in ticks]
+    axes.set_xticks(ticks, labels, rotation=90, fontsize=6)
+    axes.set_yticks(ticks, labels, fontsize=6)
+    axes.set(xlim=(-1, len(names)), ylim=(len(names), -1), ylabel="Who it was")
+
+
+def _themed(svg: str) -> str:
+    """Inside <img>, an SVG follows the page's colour scheme only through its own style."""
+    rules = "".join(
+        f'[style*="{part}: {light}"]{{{part}:{dark}!important}}'
+        for light, dark in _ON_DARK.items()
+        for part in ("fill", "stroke")
+    )
+    style = (
+        "<style>text{font-family:system-ui,sans-serif!important}"
+        f"@media screen and (prefers-color-scheme:dark){{{rules}}}</style>"
+    )
+    return svg[svg.index("<svg") :].replace("</svg>", f"{style}</svg>")

@@ -1,0 +1,1 @@
+"""The use cases that the web pages and the CLI share."""

@@ -1,0 +1,172 @@
+"""Experiments that vary one thing over the same split."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenweb import settings
+from eigenweb.core import disturbances, evaluation, splits
+from eigenweb.core.recipe import DISTANCES, METHODS, Size
+from eigenweb.errors import BadInputError, UnfitGalleryError
+from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.bench import Bench, Progress
+from eigenweb.lab.evaluating import Tried, tried
+from eigenweb.lab.learning import spread
+from eigenweb.lab.params import Params
+from eigenweb.lab.roster import Faces
+from eigenweb.lab.trials import Trial
+
+VARIED = {
+    "components": "Components",
+    "photos": "Training photos a person",
+    "size": "Width in pixels",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    at: int
+    correct: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Curve(Tried):
+    vary: str
+    points: list[Point]
+    best: Point
+
+
+@dataclass(frozen=True)
+class Row:
+    method: str
+    distance: str  # the method's own
+    correct: dict[str, int]  # by distance
+    undisturbed: int | None
+    need: str | None  # why the method could not run
+
+
+@dataclass(frozen=True)
+class Comparison(Tried):
+    total: int
+    methods: list[Row]
+    examples: list[tuple[Faces, Faces]]  # as they were, and disturbed
+
+
+def curve(bench: Bench, params: Params) -> Curve:
+    trial, vary = Trial.of(bench, params), params.choice("vary", *VARIED)
+    if vary == "components":
+        points = _by_components(trial, params.counts("at", 1, settings.COMPONENTS))
+    elif vary == "photos":
+        points = _by_photos(trial, params.counts("at", 1, settings.PHOTOS_PER_COLLECTION))
+    else:
+        widths = params.counts("at", settings.SMALLEST_FACE_SIDE, settings.FACE_SIDE)
+        points = _by_size(trial, widths)
+    accuracy = [100 * point.correct / point.total for point in points]
+    series = (Series.of(trial.recipe.method, [point.at for point in points], accuracy),)
+    title = f"Accuracy against {VARIED[vary].lower()}"
+    return Curve(
+        **tried(trial, trial.outcome()),
+        vary=vary,
+        points=points,
+        best=points[int(np.argmax(accuracy))],
+        charts={"curve": Chart(title, VARIED[vary], "Accuracy", series, percent=True)},
+    )
+
+
+def compare(bench: Bench, params: Params) -> Comparison:
+    trial, rows, total = Trial.of(bench, params), [], 0
+    plan = trial.plan
+    for method in METHODS:
+        # Each method takes its own defaults, but for the one in the recipe.
+        own = trial.recipe if method == trial.recipe.method else trial.recipe.with_method(method)
+        correct, undisturbed, need = {}, None, None
+        try:
+            for distance in DISTANCES:
+                variant = trial.with_recipe(replace(own, distance=distance))
+                correct[distance], total = variant.count(f"Testing {method}, {distance}")
+            if plan.disturb:
+                clean = replace(trial, recipe=own, plan=replace(plan, disturb=None))
+                undisturbed = clean.count(f"Testing {method}, undisturbed")[0]
+        except UnfitGalleryError as error:
+            need = str(error)
+        rows.append(Row(method, own.distance, correct, undisturbed, need))
+    ran = [row for row in rows if row.distance in row.correct]
+    bars = {plan.disturb or "Accuracy": [row.correct[row.distance] for row in ran]}
+    examples = []
+    if plan.disturb:
+        bars = {"as taken": [row.undisturbed or 0 for row in ran]} | bars
+        tested = trial.folds[0][1]
+        faces = trial.dataset.faces[tested[spread(len(tested), 6)]]
+        spoiled = disturbances.disturb(faces, plan.disturb, plan.amount / 100, plan.seed)
+        examples = list(zip(faces, spoiled, strict=True))
+    series = tuple(
+        Series.of(label, [row.method for row in ran], [100 * n / total for n in counts])
+        for label, counts in bars.items()
+    )
+    return Comparison(
+        **tried(trial, trial.outcome()),
+        total=total,
+        methods=rows,
+        examples=examples,
+        charts={
+            "methods": Chart("Methods compared", "Method", "Accuracy", series, "bars", percent=True)
+        },
+    )
+
+
+def _by_components(trial: Trial, counts: list[int]) -> list[Point]:
+    if trial.recipe.method == "pixels":
+        raise UnfitGalleryError("The pixels method has no components. Choose another method.")
+    dataset, total = trial.dataset, trial.count("Testing")[1]
+
+    def run(progress: Progress) -> list[Point]:
+        at, correct = evaluation.correct_by_components(
+            dataset.faces,
+            dataset.labels,
+            trial.folds,
+            trial.recipe,
+            counts or None,
+            progress,
+        )
+        return [Point(int(k), int(right), total) for k, right in zip(at, correct, strict=True)]
+
+    key = "by components", trial.key, tuple(counts)
+    return trial.bench.derive(key, "Testing each number of components", run)
+
+
+def _by_photos(trial: Trial, counts: list[int]) -> list[Point]:
+    """The test photos stay the same; each person keeps only their first few training photos."""
+    labels = trial.dataset.labels
+    places = [splits.places(labels[rows], np.arange(len(rows))) for rows, _ in trial.folds]
+    most = max(int(place.max()) for place in places) + 1
+    usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
+    trials = {}
+    for count in sorted({min(int(each), most) for each in counts or usual}):
+        pairs = zip(trial.folds, places, strict=True)
+        folds = [(rows[place < count], test) for (rows, test), place in pairs]
+        trials[count] = replace(trial, folds=folds, photos_each=count)
+    return _points(trials, "photos a person")
+
+
+def _by_size(trial: Trial, widths: list[int]) -> list[Point]:
+    width, height = trial.recipe.size or trial.bench.roster.size
+    least, trials = settings.SMALLEST_FACE_SIDE, {}
+    for each in widths or sorted({max(least, width // part) for part in (23, 12, 8, 4, 2, 1)}):
+        size = Size(each, max(least, round(each * height / width)))
+        if size.width > width:
+            raise BadInputError(f"A width in at is {each}, but the faces are only {width} wide.")
+        trials[each] = trial.with_recipe(replace(trial.recipe, size=size))
+    return _points(trials, "pixels wide")
+
+
+def _points(trials: dict[int, Trial], unit: str) -> list[Point]:
+    """A point where the method cannot run is left out, unless it can run at none."""
+    points = []
+    for at, trial in trials.items():
+        try:
+            points.append(Point(at, *trial.count(f"Testing with {at} {unit}")))
+        except UnfitGalleryError:
+            if not points and at == max(trials):
+                raise
+    return points

@@ -1,0 +1,180 @@
+"""The laboratory of one data folder: its store, caches and jobs, and the bench on them."""
+
+import functools
+import hashlib
+import shutil
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from eigenweb import settings
+from eigenweb.core.recipe import Recipe
+from eigenweb.errors import NotFoundError, StorageError
+from eigenweb.lab import preparing, saving
+from eigenweb.lab.bench import Bench, Progress
+from eigenweb.lab.cache import Cache, weigh
+from eigenweb.lab.jobs import Job, Jobs, Owner
+from eigenweb.lab.params import Params
+from eigenweb.lab.queries import Queries, Query
+from eigenweb.lab.roster import Dataset, Faces, Roster
+from eigenweb.store import collections, derived, photos
+from eigenweb.store.database import Database
+from eigenweb.store.photos import Photo
+
+if TYPE_CHECKING:
+    from eigenweb.lab.importing import Upload
+
+T = TypeVar("T")
+
+_SLOW_SECONDS = 1.0
+
+
+class Lab:
+    def __init__(self, folder: Path, *, classroom: bool = False) -> None:
+        self.folder, self.classroom = folder, classroom
+        self.db = Database(folder)
+        self.cache = Cache(settings.CLASS_CACHE_BYTES if classroom else settings.CACHE_BYTES)
+        self.jobs = Jobs()
+        self.queries = Queries()
+        self.undecided: dict[str, Upload] = {}  # by import: matrices that wait for their shape
+        self.incoming = folder / "incoming"
+        shutil.rmtree(self.incoming, ignore_errors=True)
+
+    def close(self) -> None:
+        self.jobs.stop(lambda _: True)
+        shutil.rmtree(self.incoming, ignore_errors=True)
+        self.db.close()
+
+    def at_bench(
+        self,
+        owner: Owner,
+        collection_id: str,
+        key: Hashable,
+        work: Callable[["StoredBench"], T],
+        patience: float | None = None,
+    ) -> T:
+        """Do `work` on a collection as it is now. See `Jobs.answer` for `key` and `patience`."""
+
+        def attempt(job: Job) -> T:
+            while True:
+                with suppress(preparing.ChangedError):
+                    return work(StoredBench(self, collection_id, job))
+                job.progress(0)
+
+        return self.jobs.answer(owner, collection_id, key, attempt, patience)
+
+    @contextmanager
+    def changing(self, collection_id: str, *, adding_to_class: bool = False) -> Iterator[None]:
+        """One transaction on a collection, after which nothing made from its old state is left."""
+        with self.db.write():
+            yield
+            collections.advance(self.db, collection_id)
+        if not adding_to_class:
+            self.forget(collection_id)
+            self.db.scrub()
+
+    def forget(self, collection_id: str) -> None:
+        self.cache.forget(collection_id)
+        self.jobs.forget(collection_id)
+
+    def refit(self, collection_id: str) -> None:
+        """Bring a class collection's model up to date in the background, one refit at a time."""
+
+        def catch_up(job: Job) -> None:
+            while True:
+                bench = StoredBench(self, collection_id, job)
+                roster = bench.current_roster
+                if self.cache.peek(bench.scope, "settled") is roster:
+                    return
+                bench.roster = roster
+                recipe = bench.recipe(Params({}))
+                bench.trained(recipe)
+                bench.basis(recipe, 1)
+                self.cache.put(bench.scope, "settled", roster)
+
+        with self.db.write():  # only as a lock, so that two imports start one refit
+            if not self.refitting(collection_id):
+                self.jobs.start("refits", collection_id, "refit", catch_up)
+
+    def refitting(self, collection_id: str) -> bool:
+        return bool(self.jobs.find(lambda job: job.scope == collection_id and job.key == "refit"))
+
+
+class StoredBench(Bench):
+    """A stored collection, for the length of one job."""
+
+    def __init__(self, lab: Lab, collection_id: str, job: Job) -> None:
+        self.lab, self.job = lab, job
+        self.scope = lab.cache.scope(collection_id)
+        collection = collections.get(lab.db, collection_id)
+        if collection is None:
+            raise NotFoundError("That collection was deleted a moment ago.")
+        self.collection, self.name = collection, collection.name
+        # The cache may drop a value that this job asks for again.
+        self._held: dict[Hashable, Any] = {}
+        self.current_roster = lab.cache.get(
+            self.scope, ("roster", collection.revision), job, self._read_roster
+        )
+        self.roster = self._last_complete() or self.current_roster
+        self.catching_up = self.roster is not self.current_roster
+
+    def derive(
+        self, key: Hashable, title: str, compute: Callable[[Progress], T], *, save: bool = False
+    ) -> T:
+        def in_turn() -> T:
+            with self.job.turn(title):
+                return compute(self.job.progress)
+
+        if key is None:
+            return in_turn()
+        key = self.roster.fingerprint, key
+        if key not in self._held:
+            make = functools.partial(self._saved, key, in_turn) if save else in_turn
+            self._held[key] = self.lab.cache.get(self.scope, key, self.job, make)
+        value: T = self._held[key]
+        return value
+
+    def stored_faces(self, photos: list[Photo]) -> Iterable[tuple[int, Faces]]:
+        return preparing.faces(self.lab.db, photos, self.roster.framing)
+
+    def query(self, params: Params) -> Query | None:
+        return self.lab.queries.get(params["query"], self.job.owner) if "query" in params else None
+
+    def describe(self, dataset: Dataset, recipe: Recipe, progress: Progress) -> Faces:
+        if recipe.method == "robust":
+            return preparing.robust_features(self.lab.db, dataset, recipe, progress)
+        return super().describe(dataset, recipe, progress)
+
+    def _read_roster(self) -> Roster:
+        db, collection = self.lab.db, self.collection
+        listed = photos.of_collection(db, collection.id)
+        sizes = preparing.prepare(db, listed, collection.framing, self.job)
+        return Roster(listed, sizes, collection.framing, collection.revision)
+
+    def _last_complete(self) -> Roster | None:
+        """While a class's new photos are being learned, the roster that was learned last.
+
+        Any change but adding makes the cache forget it, so it never holds a deleted photo.
+        """
+        settled: Roster | None = self.lab.cache.peek(self.scope, "settled")
+        if settled is None or not self.lab.refitting(self.collection.id):
+            return None
+        newcomers = self.current_roster.by_id.keys() - settled.by_id.keys()
+        owners = {self.current_roster.by_id[each].student_id for each in newcomers}
+        return None if self.job.owner in owners else settled
+
+    def _saved(self, key: Hashable, compute: Callable[[], T]) -> T:
+        db, collection_id = self.lab.db, self.collection.id
+        name = hashlib.sha256(ascii((saving.code_stamp(), key)).encode()).hexdigest()
+        value: T | None = saving.load(derived.result(db, collection_id, name))
+        if value is None:
+            began = time.thread_time()
+            value = compute()
+            slow = time.thread_time() - began > _SLOW_SECONDS
+            if slow and weigh(value) <= settings.SAVED_MODEL_BYTES:
+                with suppress(StorageError):  # a full disk should not stop a page
+                    data = saving.dump(value)
+                    derived.keep_result(db, collection_id, self.roster.revision, name, data)
+        return value

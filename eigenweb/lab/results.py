@@ -1,0 +1,47 @@
+"""What every use case returns, its JSON form, and the name of its file."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from eigenweb.core.recipe import Recipe
+from eigenweb.figures.charts import Chart
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    recipe: Recipe
+    charts: dict[str, Chart] = field(default_factory=dict)
+
+
+def plain(value: Any) -> Any:
+    """Dicts, lists, text and numbers. Pictures, and fields marked `repr=False`, are left out."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if np.isfinite(value) else None
+    if isinstance(value, Recipe):
+        return value.typed()
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if dataclasses.is_dataclass(value):
+        value = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {name: plain(each) for name, each in value.items() if not _is_picture(each)}
+    return [plain(each) for each in value if not _is_picture(each)]
+
+
+def file_name(title: str, suffix: str) -> str:
+    """A user's text as a name that every system can save."""
+    stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", title).strip(" .")
+    return f"{stem[:60] or 'eigenweb'}.{suffix}"
+
+
+def _is_picture(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim > 1

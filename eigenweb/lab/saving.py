@@ -1,0 +1,53 @@
+"""Slow results as bytes for the store. Whatever cannot be trusted is computed again."""
+
+import functools
+import hashlib
+import io
+import pickle
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenweb import core
+
+_NUMPY_BUILDERS = {"_frombuffer", "_reconstruct", "dtype", "ndarray", "scalar"}
+
+
+class _ArraysOnly(pickle.Unpickler):
+    """A data folder may come from someone else, so loading from it must run no other code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] == "numpy" and name in _NUMPY_BUILDERS:
+            return super().find_class(module, name)
+        if module.startswith("eigenweb.core.") and "." not in name:
+            found = super().find_class(module, name)
+            if isinstance(found, type) and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} has no place in a saved result")
+
+
+@functools.cache
+def code_stamp() -> str:
+    """Changes with the mathematics, so that an upgrade never meets an older one's results."""
+    sources = sorted(Path(core.__file__).parent.glob("*.py"))
+    text = np.__version__.encode() + b"".join(path.read_bytes() for path in sources)
+    return hashlib.sha256(text).hexdigest()[:12]
+
+
+def dump(value: object) -> bytes:
+    data = pickle.dumps(value, protocol=5)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def load(saved: bytes | None) -> Any:
+    """The value, or None if it is missing or damaged."""
+    if not saved or zlib.crc32(memoryview(saved)[4:]).to_bytes(4) != saved[:4]:
+        return None
+    stream = io.BytesIO(saved)
+    stream.seek(4)
+    try:
+        return _ArraysOnly(stream).load()
+    except (pickle.UnpicklingError, EOFError):
+        return None

@@ -1,0 +1,75 @@
+"""The face that a page is about: an upload, or a photo of the collection."""
+
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from eigenweb.core.recipe import Recipe
+from eigenweb.errors import UnfitGalleryError
+from eigenweb.intake.framing import Box
+from eigenweb.lab.bench import Bench
+from eigenweb.lab.params import Params
+from eigenweb.lab.preparing import parse_box
+from eigenweb.lab.roster import Faces, Shown
+
+_CHOICES = 20
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    face: Faces
+    framed: str  # as-is, found, by-hand or missed
+    person: str | None = None
+    gallery: str | None = None
+    photo_id: int | None = None
+    token: str | None = None
+    box: Box | None = None
+    boxes: list[Box] = field(default_factory=list)
+    image: Image.Image | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Picker:
+    """A few photos to click."""
+
+    gallery: str
+    page: int
+    pages: int
+    photos: list[Shown]
+
+
+def subject(bench: Bench, params: Params, recipe: Recipe) -> Subject:
+    """What `query=` or `photo=` names; else the first test photo, so a page opens on a result."""
+    dataset, roster = bench.training_set(recipe), bench.roster
+    if query := bench.query(params):
+        box = parse_box(params["box"]) if "box" in params else None
+        framed = bench.framed(query, recipe, box)
+        return Subject(
+            query.name,
+            framed.face,
+            framed.how,
+            token=query.token,
+            box=framed.box,
+            boxes=framed.boxes,
+            image=query.image,
+        )
+    photo = (
+        roster.photo(params["photo"]) if "photo" in params else (roster.test or roster.training)[0]
+    )
+    if photo.id not in dataset.rows:
+        raise UnfitGalleryError(f"No face was found in {photo.name}. Set its crop by hand first.")
+    face = dataset.faces[dataset.rows[photo.id]].copy()
+    how = "as-is" if roster.framing == "as-is" else "by-hand" if photo.crop else "found"
+    return Subject(photo.name, face, how, photo.person, photo.gallery, photo.id)
+
+
+def picker(bench: Bench, params: Params, recipe: Recipe) -> Picker:
+    dataset, roster = bench.dataset(recipe), bench.roster
+    gallery = params.choice("pick", *(["test", "training"] if roster.test else ["training"]))
+    photos = roster.test if gallery == "test" else roster.training
+    # Every nth photo, so that each page shows many people.
+    pages = -(-len(photos) // _CHOICES)
+    page = min(params.count("page", 1, 1, 10**6), pages)
+    rows = [dataset.rows[photo.id] for photo in photos[page - 1 :: pages]]
+    return Picker(gallery, page, pages, [dataset.shown(row) for row in rows])

@@ -1,0 +1,1 @@
+"""The only code that touches the database: one SQLite file in the data folder."""

@@ -1,0 +1,71 @@
+"""Imports: the state and report of each upload."""
+
+import json
+from typing import Any, NamedTuple
+
+from eigenweb.store.database import Database
+
+
+class Import(NamedTuple):
+    id: str
+    collection_id: str
+    student_id: str | None
+    state: str
+    report: dict[str, Any]
+
+
+def begin(db: Database, import_id: str, collection_id: str, student_id: str | None) -> None:
+    with db.write() as sql:
+        sql.execute(
+            "INSERT INTO imports VALUES (?, ?, ?, 'running', '{}')",
+            [import_id, collection_id, student_id],
+        )
+
+
+def end(db: Database, import_id: str, state: str, report: dict[str, Any]) -> None:
+    """Record how it ended. Only the published photos of an import that is done stay."""
+    with db.write() as sql:
+        sql.execute(
+            "DELETE FROM photos WHERE import_id = ? AND (collection_id IS NULL OR ? != 'done')",
+            [import_id, state],
+        )
+        sql.execute(
+            "UPDATE imports SET state = ?, report = ? WHERE id = ?",
+            [state, json.dumps(report), import_id],
+        )
+
+
+def get(db: Database, import_id: str) -> Import | None:
+    with db.read() as sql:
+        row = sql.execute("SELECT * FROM imports WHERE id = ?", [import_id]).fetchone()
+    return Import._make([*row[:4], json.loads(row[4])]) if row else None
+
+
+def running(db: Database) -> list[str]:
+    with db.read() as sql:
+        return [each for (each,) in sql.execute("SELECT id FROM imports WHERE state = 'running'")]
+
+
+def photo_ids(db: Database, import_id: str) -> set[int]:
+    with db.read() as sql:
+        rows = sql.execute("SELECT id FROM photos WHERE import_id = ?", [import_id])
+        return {each for (each,) in rows}
+
+
+def latest(db: Database, collection_id: str, student_id: str | None) -> str | None:
+    with db.read() as sql:
+        row = sql.execute(
+            "SELECT id FROM imports WHERE collection_id = ? AND student_id IS ?"
+            " ORDER BY rowid DESC LIMIT 1",
+            [collection_id, student_id],
+        ).fetchone()
+    return str(row[0]) if row else None
+
+
+def erase(db: Database, collection_id: str, student_id: str | None) -> None:
+    """Delete a student's imports into a collection, with their photos and reports."""
+    with db.write() as sql:
+        sql.execute(
+            "DELETE FROM imports WHERE collection_id = ? AND student_id IS ?",
+            [collection_id, student_id],
+        )

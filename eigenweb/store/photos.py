@@ -1,0 +1,122 @@
+"""Photos: their labels and their pixels."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from eigenweb.store.database import Database
+
+_COLUMNS = "id, name, person, gallery, digest, width, height, crop, student_id"
+
+
+class Photo(NamedTuple):
+    id: int
+    name: str
+    person: str | None
+    gallery: str
+    digest: str
+    width: int
+    height: int
+    crop: str | None = None  # a box set by hand, as "x,y,width,angle"
+    student_id: str | None = None
+
+
+class Usage(NamedTuple):
+    photos: int
+    bytes: int
+
+
+def of_collection(db: Database, collection_id: str) -> list[Photo]:
+    with db.read() as sql:
+        rows = sql.execute(
+            f"SELECT {_COLUMNS} FROM photos WHERE collection_id = ?", [collection_id]
+        )
+        return list(map(Photo._make, rows))
+
+
+def get(db: Database, collection_id: str, photo_id: int) -> Photo | None:
+    with db.read() as sql:
+        row = sql.execute(
+            f"SELECT {_COLUMNS} FROM photos WHERE id = ? AND collection_id = ?",
+            [photo_id, collection_id],
+        ).fetchone()
+    return Photo(*row) if row else None
+
+
+def picture(db: Database, photo_id: int, *, thumbnail: bool = False) -> bytes | None:
+    column = "thumbnail" if thumbnail else "data"
+    with db.read() as sql:
+        row = sql.execute(
+            f"SELECT {column} FROM pictures WHERE photo_id = ?", [photo_id]
+        ).fetchone()
+    return bytes(row[0]) if row else None
+
+
+def stage(db: Database, import_id: str, batch: Iterable[tuple[Photo, bytes, bytes]]) -> list[Photo]:
+    """Store photos, each with its thumbnail and data, in no collection yet. Gives them ids."""
+    staged = []
+    with db.write() as sql:
+        for photo, thumbnail, data in batch:
+            cursor = sql.execute(
+                f"INSERT INTO photos ({_COLUMNS}, import_id, bytes)"
+                " VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [*photo[1:], import_id, len(data)],
+            )
+            staged.append(photo._replace(id=cursor.lastrowid or 0))
+            sql.execute(
+                "INSERT INTO pictures (photo_id, thumbnail, data) VALUES (?, ?, ?)",
+                [staged[-1].id, thumbnail, data],
+            )
+    return staged
+
+
+def publish(db: Database, collection_id: str, photos: Iterable[Photo]) -> None:
+    with db.write() as sql:
+        sql.executemany(
+            "UPDATE photos SET collection_id = ?, person = ?, gallery = ? WHERE id = ?",
+            [(collection_id, photo.person, photo.gallery, photo.id) for photo in photos],
+        )
+
+
+def change(db: Database, column: str, values: dict[int, str | None]) -> None:
+    """Set the `person`, `gallery` or `crop` of each photo id."""
+    with db.write() as sql:
+        sql.executemany(
+            f"UPDATE photos SET {column} = ? WHERE id = ?",
+            [(value, photo_id) for photo_id, value in values.items()],
+        )
+
+
+def delete(db: Database, photo_ids: Iterable[int]) -> None:
+    with db.write() as sql:
+        sql.executemany("DELETE FROM photos WHERE id = ?", [(each,) for each in photo_ids])
+
+
+def copy(db: Database, source_id: str, target_id: str, student_id: str | None) -> None:
+    """Copy every photo of one collection into another, with what was prepared from it."""
+    with db.write() as sql:
+        rows = sql.execute("SELECT id FROM photos WHERE collection_id = ?", [source_id]).fetchall()
+        kept = "name, person, gallery, digest, width, height, bytes, crop"
+        for (photo_id,) in rows:
+            copy_id = sql.execute(
+                f"INSERT INTO photos (collection_id, student_id, {kept})"
+                f" SELECT ?, ?, {kept} FROM photos WHERE id = ?",
+                [target_id, student_id, photo_id],
+            ).lastrowid
+            for table, columns in [
+                ("pictures", "thumbnail, data"),
+                ("prepared", "slot, stamp, height, width, data"),
+            ]:
+                sql.execute(
+                    f"INSERT INTO {table} (photo_id, {columns})"
+                    f" SELECT ?, {columns} FROM {table} WHERE photo_id = ?",
+                    [copy_id, photo_id],
+                )
+
+
+def usage(db: Database, column: str, owner_id: str) -> Usage:
+    """What one `student_id` or `collection_id` holds, photos still arriving included."""
+    with db.read() as sql:
+        count, size = sql.execute(
+            f"SELECT count(*), total(bytes) FROM photos WHERE {column} = ?", [owner_id]
+        ).fetchone()
+    return Usage(count, int(size))

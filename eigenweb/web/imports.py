@@ -1,0 +1,94 @@
+"""Adding photos: the upload, its progress, its report, and taking it back."""
+
+from typing import cast
+
+from flask import Blueprint, Response, g, request, url_for
+
+from eigenweb.errors import BadInputError
+from eigenweb.lab import classes, importing, quotas
+from eigenweb.lab.access import Right
+from eigenweb.lab.results import plain
+from eigenweb.lab.roster import GALLERIES
+from eigenweb.web.access import needs
+from eigenweb.web.home import galleries_url
+from eigenweb.web.responses import asking, done, is_fragment, respond
+from eigenweb.web.site import lab, params, wants_json
+from eigenweb.web.uploads import SpoolingRequest
+
+blueprint = Blueprint("imports", __name__, url_prefix="/collections/<collection_id>")
+
+
+def choices() -> importing.Choices:
+    asked = params()
+    person = asked.label("person")
+    if g.collection.class_id:
+        if "consent" not in asked:
+            raise BadInputError(
+                "Tick the box to agree that your classmates will see these photos (`consent`)."
+            )
+        person = g.visitor.student.nickname
+    return importing.Choices(asked.choice("gallery", *GALLERIES), person, asked.get("shape"))
+
+
+@blueprint.post("/photos")
+@needs(Right.ADD)
+def add() -> Response:
+    quotas.check_student(lab(), g.visitor, 1, 0)
+    upload = importing.Upload(lab())
+    try:
+        cast(SpoolingRequest, request).receive(upload, quotas.upload_bytes(g.visitor))
+        upload.choices = choices()
+        return _started(importing.start(lab(), g.visitor, g.collection, upload))
+    except Exception:
+        upload.discard()
+        raise
+
+
+@blueprint.get("/imports/<import_id>")
+@needs(Right.ADD)
+def progress(import_id: str) -> Response:
+    status = importing.status(lab(), g.visitor, g.collection, import_id)
+    if status.state == "running" or wants_json():
+        return respond("importing.html", status)
+    gallery = "test" if status.test and not status.training else None
+    return done(galleries_url(g.collection.id, gallery=gallery, **{"import": import_id}))
+
+
+@blueprint.post("/imports/<import_id>/shape")
+@needs(Right.ADD)
+def pick_shape(import_id: str) -> Response:
+    shape = params().required_label("shape")
+    return _started(importing.retry(lab(), g.visitor, g.collection, import_id, shape))
+
+
+@blueprint.post("/imports/<import_id>/undo")
+@needs(Right.ADD)
+def undo(import_id: str) -> Response:
+    back = galleries_url(g.collection.id)
+    if importing.status(lab(), g.visitor, g.collection, import_id).added:
+        detail = "The photos that it added will be deleted from this collection."
+        if page := asking("Undo this import?", detail, "Undo the import", back):
+            return page
+    importing.undo(lab(), g.visitor, g.collection, import_id)
+    return done(back)
+
+
+@blueprint.post("/withdraw")
+@needs(Right.ADD)
+def withdraw() -> Response:
+    if not g.collection.class_id:
+        raise BadInputError("Only a class collection has photos to withdraw.")
+    back = galleries_url(g.collection.id)
+    detail = "They will be deleted from the teacher's computer, with every model made from them."
+    if page := asking("Withdraw your photos?", detail, "Withdraw them", back):
+        return page
+    classes.withdraw(lab(), g.visitor, g.collection)
+    return done(back)
+
+
+def _started(import_id: str) -> Response:
+    url = url_for(".progress", collection_id=g.collection.id, import_id=import_id)
+    status = importing.status(lab(), g.visitor, g.collection, import_id)
+    if is_fragment():
+        return respond("importing.html", status, 202)
+    return done(url, plain(status) | {"job": url}, 202)

@@ -1,0 +1,87 @@
+"""What one running app holds, and how a view reaches it."""
+
+import importlib
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from flask import Flask, current_app, g, request
+
+from eigenweb import settings
+from eigenweb.lab import housekeeping
+from eigenweb.lab.guessing import GuessLimiter
+from eigenweb.lab.laboratory import Lab, StoredBench
+from eigenweb.lab.params import Params
+
+T = TypeVar("T")
+
+# A wheel has `templates` and `static` inside the package, and a checkout has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+
+@dataclass(frozen=True)
+class Classroom:
+    teacher_key: str
+    urls: list[str]  # where students reach the server, the likeliest first
+    self_signed: bool = False
+
+
+class Site:
+    def __init__(self, folder: Path, classroom: Classroom | None) -> None:
+        self.folder, self.classroom = folder, classroom
+        self.guesses = GuessLimiter()
+        self._lab: Lab | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def lab(self) -> Lab:
+        with self._opening:
+            if self._lab is None:
+                self._lab = housekeeping.open_lab(self.folder, classroom=bool(self.classroom))
+                housekeeping.keep_tidy(self._lab)
+            return self._lab
+
+    def warm_up(self) -> None:
+        """Open the data folder now, and load the slow libraries before a page needs them."""
+
+        def load() -> None:
+            for module in ("eigenweb.figures.drawing", "cv2"):
+                importlib.import_module(module)
+
+        _ = self.lab
+        loading = threading.Timer(0.5, load)
+        loading.daemon = True
+        loading.start()
+
+
+def site_of(app: Flask = current_app) -> Site:
+    site: Site = app.extensions["eigenweb"]
+    return site
+
+
+def lab() -> Lab:
+    return site_of().lab
+
+
+def wants_json() -> bool:
+    kinds = ["text/html", "application/json"]
+    return request.accept_mimetypes.best_match(kinds) == "application/json"
+
+
+def params() -> Params:
+    """The URL's parameters, and a posted form's. A crop's four fields are all called `box`."""
+    return Params(request.values.to_dict() | {"box": ",".join(request.values.getlist("box"))})
+
+
+def at_bench(
+    work: Callable[[StoredBench], T], *, wait: bool = False, collection_id: str | None = None
+) -> T:
+    """Work on the request's collection. A page that takes long turns into a progress bar."""
+    reading = request.method in ("GET", "HEAD")
+    patient = wait or wants_json() or not reading
+    key = (request.full_path, wants_json()) if reading else object()
+    patience = None if patient else settings.PATIENCE_SECONDS
+    return lab().at_bench(g.visitor.id, collection_id or g.collection.id, key, work, patience)

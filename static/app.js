@@ -1,0 +1,50 @@
+// Sliders, and the small things that make htmx pages feel whole.
+"use strict";
+
+// A slider and its text box follow each other. The box is what the form sends.
+document.addEventListener("input", ({ target }) => {
+  if (target.dataset.sets) {
+    target.form.elements[target.dataset.sets].value = target.value;
+    htmx.trigger(target.form, "slide");
+  } else if (target.id && target.value && !isNaN(target.value)) {
+    const slider = document.querySelector(`[data-sets="${CSS.escape(target.id)}"]`);
+    if (slider) slider.value = target.value;
+  }
+});
+
+// Letting go of a slider would ask again for what is already on its way.
+document.addEventListener("change", (event) => {
+  if (event.target.dataset.sets) event.stopPropagation();
+}, true);
+
+// A browser suggests only what begins like the text, so the box is emptied while it has focus.
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.matches("[data-suggests]") || !target.value) return;
+  [target.placeholder, target.value] = [target.value, ""];
+  target.addEventListener("blur", () => (target.value ||= target.placeholder), { once: true });
+});
+
+// Enter presses the button beside the box, and not the form's first.
+document.addEventListener("keydown", (event) => {
+  const action = event.target.dataset?.enter;
+  if (event.key !== "Enter" || !action) return;
+  event.preventDefault();
+  event.target.form.querySelector(`button[value=${action}]`).click();
+});
+
+// What the reader has opened stays open when a result is swapped.
+let opened = [];
+const summaries = () => [...document.querySelectorAll("#result details > summary")];
+document.addEventListener("htmx:beforeSwap", () => {
+  opened = summaries().filter((each) => each.parentNode.open).map((each) => each.textContent);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const each of summaries()) each.parentNode.open ||= opened.includes(each.textContent);
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status) document.getElementById("offline").hidden = true;
+});
+document.addEventListener("htmx:sendError", () => {
+  document.getElementById("offline").hidden = false;
+});

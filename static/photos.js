@@ -1,0 +1,171 @@
+// Bringing photos: drop, paste, camera and crop. Each ends in an ordinary form.
+"use strict";
+
+const uploadForm = () => document.querySelector("[data-drop]");
+
+function complain(form, words) {
+  const note = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
+  note.textContent = words;
+  form.querySelector(".outcome").replaceChildren(note);
+}
+
+function send(form, files) {
+  const input = form.querySelector(".picker");
+  const chosen = new DataTransfer();
+  for (const file of input.multiple ? files : files.slice(0, 1)) chosen.items.add(file);
+  input.files = chosen.files;
+  form.requestSubmit();
+}
+
+// Sending
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const form = event.target;
+  if (!form.matches("[data-drop]")) return;
+  const files = [...form.querySelectorAll(".picker")].flatMap((input) => [...input.files]);
+  const most = Number(form.dataset.mostBytes);
+  form.querySelector(".outcome").replaceChildren();
+  // The server would refuse it too, but a browser shows that only as a broken connection.
+  if (files.reduce((bytes, file) => bytes + file.size, 0) > most) {
+    complain(form, `That is more than ${(most / 1e6).toLocaleString("en")} MB. Send less at a time.`);
+    event.preventDefault();
+  }
+  for (const input of form.querySelectorAll(".picker")) input.value = "";
+});
+
+// htmx halts without a word when the consent box is not ticked.
+document.addEventListener("htmx:validation:halted", ({ target }) => {
+  target.reportValidity();
+  for (const input of target.querySelectorAll(".picker")) input.value = "";
+});
+
+document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
+  const bar = target.matches("[data-drop]") && target.querySelector("progress");
+  if (bar && detail.total) bar.value = detail.loaded / detail.total;
+});
+
+// Dropping and pasting
+
+async function filesOf(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [new File([file], entry.fullPath.slice(1))]; // the path says who it is
+  }
+  const reader = entry.createReader();
+  const files = [];
+  for (;;) {
+    // A reader gives at most 100 entries a call.
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return files;
+    files.push(...(await Promise.all(entries.map(filesOf))).flat());
+  }
+}
+
+const carriesFiles = (event) => uploadForm() && event.dataTransfer.types.includes("Files");
+
+document.addEventListener("dragover", (event) => {
+  if (!carriesFiles(event)) return;
+  event.preventDefault();
+  document.body.classList.add("dragging");
+});
+document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
+document.addEventListener("drop", async (event) => {
+  if (!carriesFiles(event)) return;
+  event.preventDefault();
+  document.body.classList.remove("dragging");
+  const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+  const found = items.map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry ? filesOf(entry) : [item.getAsFile()];
+  });
+  try {
+    send(uploadForm(), (await Promise.all(found)).flat());
+  } catch {
+    complain(uploadForm(), "The browser could not read what was dropped. Use the button instead.");
+  }
+});
+
+document.addEventListener("paste", ({ clipboardData }) => {
+  if (uploadForm() && clipboardData.files.length) send(uploadForm(), [...clipboardData.files]);
+});
+
+// The camera. Plain HTTP has none, but a phone's own opens through the file input.
+
+let hasCamera = Boolean(navigator.mediaDevices?.getUserMedia);
+
+function offerCamera() {
+  for (const each of document.querySelectorAll(".with-camera")) each.hidden = !hasCamera;
+  for (const each of document.querySelectorAll(".without-camera")) each.hidden = hasCamera;
+}
+htmx.onLoad(offerCamera);
+
+async function openCamera(form, shots) {
+  const person = form.elements.person;
+  if (person && !person.value.trim()) {
+    complain(form, "Type the person's name first.");
+    return person.focus();
+  }
+  if (!form.reportValidity()) return;
+  const dialog = form.querySelector("dialog");
+  const video = dialog.querySelector("video");
+  try {
+    video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "user" } });
+  } catch {
+    hasCamera = false;
+    offerCamera();
+    return complain(form, "The browser offers no camera, or may not use it. Choose a photo instead.");
+  }
+  const shoot = dialog.querySelector("[data-shoot]");
+  dialog.onclose = () => video.srcObject.getTracks().forEach((track) => track.stop());
+  dialog.querySelector("[data-close]").onclick = () => dialog.close();
+  shoot.onclick = async () => {
+    shoot.disabled = true;
+    const files = await burst(dialog, video, shots);
+    shoot.disabled = false;
+    if (dialog.open) send(form, files);
+    dialog.close();
+  };
+  await video.play();
+  dialog.showModal();
+}
+
+async function burst(dialog, video, shots) {
+  const canvas = document.createElement("canvas");
+  const files = [];
+  while (files.length < shots && dialog.open) {
+    if (files.length) await new Promise((resolve) => setTimeout(resolve, 700));
+    Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight });
+    canvas.getContext("2d").drawImage(video, 0, 0);
+    const blob = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));
+    files.push(new File([blob], `IMG_${Date.now()}.jpg`));
+    dialog.querySelector("[role=status]").textContent = `Photo ${files.length} of ${shots}.`;
+  }
+  return files;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.camera) openCamera(target.form, Number(target.dataset.camera));
+});
+
+// Cropping: four sliders hold the box, and dragging moves the first two.
+
+function drawCrop(cropper) {
+  const [x, y, width, tilt] = [...cropper.querySelectorAll("input")].map((input) => input.value);
+  const place = `translate(${x} ${y}) rotate(${tilt}) scale(${width})`;
+  cropper.querySelector(".chosen").setAttribute("transform", place);
+}
+
+function dragCrop(event) {
+  const photo = event.target.closest?.(".cropper svg");
+  if (!photo || !event.buttons) return;
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(photo.getScreenCTM().inverse());
+  const [x, y] = photo.parentNode.querySelectorAll("input");
+  [x.value, y.value] = [at.x, at.y];
+  drawCrop(photo.parentNode);
+}
+
+document.addEventListener("pointerdown", dragCrop);
+document.addEventListener("pointermove", dragCrop);
+document.addEventListener("input", ({ target }) => {
+  if (target.closest(".cropper")) drawCrop(target.closest(".cropper"));
+});
