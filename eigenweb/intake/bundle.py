@@ -126,9 +126,11 @@ def _checked(entry: dict[str, Any], framing: str) -> dict[str, Any]:
     person, gallery, crop = entry["person"], entry["gallery"], entry["crop"]
     if gallery not in get_args(Gallery) or framing not in get_args(Framing):
         raise ValueError("an unknown gallery or framing")
+    if person is not None and not (person.strip() and person.encode()):  # Only real text encodes.
+        raise ValueError("no name")
     return {
         "name": tidy_name(entry["name"]),
-        "person": None if person is None else person.encode().decode(),  # Only valid text passes.
+        "person": person,
         "gallery": gallery,
         "crop": None if crop is None else Box(*map(float, crop)).checked(),
         "framing": framing,

@@ -3,8 +3,11 @@
 No detector is needed for that, so it also serves galleries whose faces none can see.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -12,32 +15,41 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from eigenweb.intake.aligning import Fit, Template, detail
 from eigenweb.intake.faces import Box, Face, cut, fit_face, oval, unit
-from eigenweb.intake.look import Look
 
-# Another photo of the same person seldom aligns this well.
-_COPY_LIKENESS = 0.9
+if TYPE_CHECKING:
+    from eigenweb.intake.look import Look
+
+# Past this, the fit is with the very photo or with its twin, and no better one is sought.
+COPY_LIKENESS = 0.93
 _TEMPLATE_PIXELS = 46 * 56
 _WINDOW_PIXELS = 16 * 19
-_SMALLEST_SHARE = 1 / 6  # Of the query's longer side, for the sweep.
+_MOST_WINDOWS = 12_000  # At one size. The smallest window is then a seventh of the query across.
 _MOST_SWEPT = 2000
+_DIRECTIONS, _SHORTLIST = 24, 60
 
 
-def find_copy(grey: Face, look: Look, starts: Iterable[Box]) -> Box | None:
-    """The outline of a gallery photo, from the first of the `starts` that leads to one."""
+def best_fit(grey: Face, look: Look, starts: Iterable[Box]) -> Fit:
+    """The closest alignment with any gallery photo, from one of the `starts`."""
     size = look.size_with(_TEMPLATE_PIXELS)
+    fits = []
     for start in starts:
         fit = Fit(start, -1)
         tried: set[int] = set()
         # Each alignment brings the query nearer to its original, and may show which that is.
         for _ in range(3):
             nearest = np.argsort(-look.resemblance([cut(grey, fit.box, size)])[0])
-            for index in [index for index in nearest[:2].tolist() if index not in tried]:
+            for index in [index for index in nearest[:3].tolist() if index not in tried]:
                 tried.add(index)
                 template = Template(fit_face(look.faces[index], size), blur=1.2)
-                fit = max(fit, template.align(grey, fit.box), key=lambda fit: fit.likeness)
-        if fit.likeness >= _COPY_LIKENESS:
-            return fit.box
-    return None
+                fit = max(fit, template.align(grey, fit.box), key=_likeness)
+        fits.append(fit)
+        if fit.likeness >= COPY_LIKENESS:
+            break
+    return max(fits, key=_likeness)
+
+
+def _likeness(fit: Fit) -> float:
+    return fit.likeness
 
 
 def inside_plain_border(grey: Face, look: Look) -> Iterator[Box]:
@@ -56,31 +68,51 @@ def inside_plain_border(grey: Face, look: Look) -> Iterator[Box]:
         yield Box(x + 0.5, y + 0.5, width, angle - 90 * quarters)
 
 
-def sweep(grey: Face, look: Look) -> Iterator[Box]:
-    """The windows, of any place, size and tilt, that are most like some gallery photo."""
-    size = look.size_with(_WINDOW_PIXELS)
-    weight = oval(size).ravel()
-    faces = look.faces[:: math.ceil(len(look.faces) / _MOST_SWEPT)]
-    known = unit(np.array([detail(fit_face(face, size), 0.7).ravel() for face in faces]) * weight)
-    # A few principal directions of the gallery shortlist the windows cheaply.
-    directions = np.linalg.eigh(known.T @ known)[1][:, -24:] * weight[:, None]
-    height, width = grey.shape
-    widest = 1.1 * min(width, height * size[0] / size[1])
-    for tilt in (0, -12, 12, -24, 24):
-        view = Box(width / 2, height / 2, 1.1 * width, tilt)
-        fits = []
-        span = widest
-        while span >= _SMALLEST_SHARE * max(width, height) * min(1, size[0] / size[1]):
-            scale = 1.1 * size[0] / span
-            across, down = max(size[0], round(width * scale)), max(size[1], round(height * scale))
-            pattern = detail(cut(grey, view, (across, down)), 0.7)
-            windows = sliding_window_view(pattern, size[::-1]).reshape(-1, weight.size)
-            energy = np.einsum("ij,ij,j->i", windows, windows, weight**2)
-            shortlist = np.argsort(np.square(windows @ directions).sum(axis=1) / (energy + 1))[-40:]
-            likeness = (unit(windows[shortlist] * weight) @ known.T).max(axis=1)
-            top, left = divmod(int(shortlist[likeness.argmax()]), across - size[0] + 1)
-            x, y = left + (size[0] - across) / 2, top + (size[1] - down) / 2
-            box = view.place(Box(x / across, y / across, size[0] / across, 0))
-            fits.append(Fit(box, float(likeness.max())))
-            span /= 1.1
-        yield from (fit.box for fit in sorted(fits, key=lambda fit: -fit.likeness)[:2])
+class Sweeper:
+    """Slides a window over a query, at many sizes, to where it is most like some gallery photo."""
+
+    def __init__(self, look: Look) -> None:
+        self._size = look.size_with(_WINDOW_PIXELS)
+        self._weight = oval(self._size).ravel()
+        faces = look.faces[:: math.ceil(len(look.faces) / _MOST_SWEPT)]
+        patterns = [detail(fit_face(face, self._size), 0.7).ravel() for face in faces]
+        self._known = unit(np.array(patterns) * self._weight)
+        # A few principal directions of the gallery shortlist the windows cheaply.
+        directions = np.linalg.eigh(self._known.T @ self._known)[1][:, -_DIRECTIONS:]
+        self._directions = directions * self._weight[:, None]
+
+    def about(self, grey: Face, frame: Box) -> Iterator[Box]:
+        """Good windows near a frame, level with it and level with the photo."""
+        widths = frame.width * 1.06 ** np.arange(-4, 5)
+        for tilt in (frame.angle, 0):
+            view = frame._replace(width=1.5 * frame.width, angle=tilt)
+            yield from self._best(grey, view, self._size[1] / self._size[0], widths)
+
+    def everywhere(self, grey: Face) -> Iterator[Box]:
+        """Good windows of any place, size and tilt."""
+        height, width = grey.shape
+        shape = self._size[0] / self._size[1]
+        widths = 1.1 * min(width, height * shape) / 1.1 ** np.arange(30)
+        widths = widths[widths >= self._size[0] * 1.1 * math.sqrt(grey.size / _MOST_WINDOWS)]
+        for tilt in (0, -12, 12, -24, 24):
+            view = Box(width / 2, height / 2, 1.1 * width, tilt)
+            yield from self._best(grey, view, height / width, widths)
+
+    def _best(self, grey: Face, view: Box, aspect: float, widths: Iterable[float]) -> list[Box]:
+        fits = [self._slide(grey, view, aspect, width) for width in widths]
+        return [fit.box for fit in sorted(fits, key=_likeness, reverse=True)[:2]]
+
+    def _slide(self, grey: Face, view: Box, aspect: float, width: float) -> Fit:
+        """The best window of one width within a view whose height is `aspect` times its width."""
+        columns, rows = self._size
+        across = max(columns, round(columns * view.width / width))
+        pattern = detail(cut(grey, view, (across, max(rows, round(across * aspect)))), 0.7)
+        windows = sliding_window_view(pattern, (rows, columns)).reshape(-1, rows * columns)
+        energy = np.square(windows) @ np.square(self._weight)
+        explained = np.square(windows @ self._directions).sum(axis=1) / (energy + 1)
+        shortlist = np.argsort(explained)[-_SHORTLIST:]
+        likeness = (unit(windows[shortlist] * self._weight) @ self._known.T).max(axis=1)
+        top, left = divmod(int(shortlist[likeness.argmax()]), across - columns + 1)
+        x, y = left + (columns - across) / 2, top + (rows - len(pattern)) / 2
+        box = view.place(Box(x / across, y / across, columns / across, 0))
+        return Fit(box, float(likeness.max()))

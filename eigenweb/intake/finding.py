@@ -35,7 +35,7 @@ def find(grey: Face) -> list[Box]:
         for proposal in _distinct(proposals, sure)[:_MOST_PROPOSALS]:
             found.append(_confirm(grey, proposal.square))
         # Small faces suggest a group, in which smaller ones may hide.
-        if any(f.votes >= _SURE and f.square.width > max(grey.shape) / 7 for f in found):
+        if any(f.votes >= _SURE and f.square.width > max(grey.shape) / 5 for f in found):
             break
     faces = _distinct([face for face in found if face.votes >= _SURE], [])
     faces = faces or _distinct([face for face in found if face.votes >= _DOUBTFUL], [])[:1]
@@ -47,14 +47,14 @@ def _scans(grey: Face) -> Iterator[list[Sighting]]:
     """Proposals from ever slower searches."""
     yield _scan(grey, 320, 0) + _scan(grey, 150, -25) + _scan(grey, 150, 25)
     # The cascade passes over windows of low contrast, and so over dark skin in poor light.
-    lifted = cv2.LUT(grey, np.rint(255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8))
+    lifted = np.rint(255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8)[grey]
     # The square about a tightly cropped face reaches far past the photo's edges.
     yield _scan(grey, 64, 0, margin=0.8, growth=1.1) + _scan(lifted, 240, 0)
     if max(grey.shape) > 240:
         tilted = _scan(grey, 300, -22, largest=3 * WINDOW) + _scan(
             grey, 300, 22, largest=3 * WINDOW
         )
-        yield _scan(grey, 800, 0, largest=3 * WINDOW) + tilted
+        yield _scan(grey, 900, 0, largest=4 * WINDOW) + tilted
 
 
 def _scan(
@@ -102,7 +102,8 @@ def _same_place(one: Box, stronger: Box) -> bool:
 
 def _prominence(face: Sighting, grey: Face) -> float:
     """The main face is large, clear and central."""
-    height, width = grey.shape
+    width: int = grey.shape[1]
+    height: int = grey.shape[0]
     off_centre = math.dist(face.square[:2], (width / 2, height / 2)) / max(width, height)
     return face.square.width * math.sqrt(min(face.votes, 2 * _SURE)) * (1 - off_centre)
 
@@ -118,5 +119,5 @@ def _aligned(grey: Face, square: Box) -> Box:
 @functools.cache
 def _template() -> Template:
     """The sample's mean face: fixed, so that a photo's face never depends on other photos."""
-    mean = np.mean([np.asarray(photo.image) for photo in read_sample()], axis=0, dtype=np.float32)
+    mean = np.array([photo.image for photo in read_sample()], np.float32).mean(axis=0)
     return Template(cut((mean + mean[:, ::-1]) / 2, _IN_SAMPLE, (46, 56)), blur=2.0)

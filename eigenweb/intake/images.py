@@ -3,6 +3,7 @@
 import hashlib
 import io
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
 from eigenweb.intake import netpbm
 from eigenweb.intake.levels import to_levels
+from eigenweb.intake.members import damaged, empty
 
 # Pillow's default list includes EPS, which runs Ghostscript. The first five are loaded up
 # front, and any later one makes Pillow import all its plugins.
@@ -51,7 +53,7 @@ def decode(data: bytes, name: str) -> Picture:
     """Read an image, known by its content. `name` is for messages, and to recognise TGA."""
     check_bytes(len(data), name)
     if not data:
-        raise BadInputError(f"{name} is empty; copy or download it again.")
+        raise empty(name)
     data = netpbm.restore_line_ends(data, name)
     try:
         if grey := netpbm.read_grey(data):
@@ -68,9 +70,7 @@ def decode(data: bytes, name: str) -> Picture:
             "TIFF, WebP, AVIF, HEIC or TGA file."
         ) from None
     except Exception as error:  # Decoders raise nearly every kind of error on damaged data.
-        raise BadInputError(
-            f"{name} is damaged or cut short; copy or download it again."
-        ) from error
+        raise damaged(name) from error
 
 
 def open_stored(data: bytes) -> Image.Image:
@@ -129,7 +129,8 @@ def _picture(image: Image.Image) -> Picture:
     if too_large and image.format in ("JPEG", "MPO"):
         image.draft(None, (max(1, size[0] * 19 // 20), max(1, size[1] * 19 // 20)))
     image.load()
-    ImageOps.exif_transpose(image, in_place=True)
+    with suppress(Exception):  # A viewer shows a photo even if its metadata is damaged.
+        ImageOps.exif_transpose(image, in_place=True)
     image = _as_shown(image)
     image.info = {}
     if not too_large:

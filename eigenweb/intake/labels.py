@@ -144,6 +144,8 @@ def _is_one_person(folder: str, spots: list[_Spot], stems: list[str]) -> bool:
     """Whether an upload's only named folder is a person, or only the name of the upload."""
     if any(spot.gallery for spot in spots):
         return not any(spot.above_gallery for spot in spots)
+    if words.suggests_data_set(folder):
+        return False
     named = Counter(name for name in _named(stems) if name)
     if named.total() < 0.7 * len(stems):
         return folder[0].isupper() or len(stems) <= _MOST_OF_ONE_PERSON
@@ -153,7 +155,8 @@ def _is_one_person(folder: str, spots: list[_Spot], stems: list[str]) -> bool:
         return False
     # Ada/beach.jpg and ada/beach.jpg, but not choir/Ada Lovelace.jpg.
     full_names = all(len(words.words_of(name)) > 1 and name[0].isupper() for name in named)
-    if len(named) == 1:
+    first_name = _key(folder).split()[:1]
+    if len(named) == 1 or any(_key(name).split()[:1] == first_name for name in named):
         return folder.istitle() or not full_names
     return not full_names and not (folder.islower() and all(name.istitle() for name in named))
 

@@ -11,6 +11,7 @@ _WHITES = (1, 255, 4095, 65535)
 _OVERSHOOT = 0.1
 
 
+@np.errstate(all="ignore")  # A damaged file may hold any number.
 def to_levels(values: NDArray[Any], *, brighten: bool = False) -> NDArray[np.uint8]:
     """Scale by the usual range that holds the values, or else stretch them from black to white.
 

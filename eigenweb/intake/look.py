@@ -3,13 +3,16 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from eigenweb.intake.faces import Box, Face, Size, oval, unit, whole_box
+
+if TYPE_CHECKING:
+    from eigenweb.intake.copies import Sweeper
 
 _SKETCH_PIXELS = 24 * 28
 _TILTS = [tilt for tilt in range(-36, 37, 4) if tilt]
@@ -69,11 +72,18 @@ class Look:
         return Box(*np.median(self.frames, axis=0).tolist())._replace(angle=0)
 
     @cached_property
+    def sweeper(self) -> "Sweeper":
+        from eigenweb.intake.copies import Sweeper
+
+        return Sweeper(self)
+
+    @cached_property
     def _sketches(self) -> NDArray[np.float32]:
         return self._sketch(self.faces)
 
     def _sketch(self, faces: Sequence[Face] | NDArray[Any]) -> NDArray[np.float32]:
         """The slopes of a thumbnail: they tell photos apart, and follow the light but little."""
         thumbnails = [Image.fromarray(face).resize(self._sketch_size) for face in faces]
-        slopes = np.stack(np.gradient(np.sqrt(np.array(thumbnails, np.float32)), axis=(1, 2)), 1)
+        tones = np.sqrt(np.array(thumbnails, np.float32))
+        slopes = np.stack([np.gradient(tones, axis=axis) for axis in (1, 2)], axis=1)
         return unit((slopes * oval(self._sketch_size) ** 2).reshape(len(faces), -1))

@@ -19,6 +19,7 @@ from eigenweb.intake.members import Member, too_many_photos
 from eigenweb.intake.photos import AmbiguousShapeError, Gallery, Photo, ShapeChoice, Skipped
 from eigenweb.intake.variables import Variable, load
 from eigenweb.intake.vectors import galleries_of, people_of
+from eigenweb.intake.words import gallery_hint
 
 _PREVIEWS = 4
 _CHOICES = 4
@@ -84,22 +85,30 @@ def _no_faces(name: str, shape: str | None) -> str:
 def _stacks(variables: list[Variable], shape: str | None) -> list[_Stack]:
     """The variables of one file that hold photos."""
     variables = [v for v in variables if not _DERIVED.search(v.key)] or variables
-    stacks, doubtful = [], []
+    stacks: list[_Stack] = []
+    singles: list[_Stack] = []
+    doubtful: list[tuple[str, list[shapes.Layout]]] = []
+    known_shape = None
     for variable in sorted(variables, key=lambda variable: -variable.array.size):
-        # A second matrix, such as a small test set, folds as the first does.
         layouts, certain = shapes.layouts(variable.array, shape)
-        if certain:
-            stacks.append(_Stack(variable, layouts[0].pictures))
-            shape = layouts[0].shape
-        elif not stacks and (single := shapes.single_picture(variable.array)) is not None:
-            stacks.append(_Stack(variable, single))
+        if not certain and known_shape and gallery_hint(variable.key)[0]:
+            # A test set too small to judge folds as the training set does.
+            layouts, certain = shapes.layouts(variable.array, known_shape)
+        single = shapes.single_picture(variable.array)
+        if single is not None and not (certain and variable.array.ndim == 2):
+            singles.append(_Stack(variable, single))
+        elif certain:
+            known_shape = layouts[0].shape
+            # scikit-learn's data sets hold the same faces twice, flat and folded.
+            if not any(np.array_equal(stack.pictures, layouts[0].pictures) for stack in stacks):
+                stacks.append(_Stack(variable, layouts[0].pictures))
         elif layouts and not _is_one_hot(variable.array):
             doubtful.append((variable.file, layouts))
     if doubtful and not stacks:
         file, layouts = doubtful[0]
         choices = {layout.shape: _previews(layout.pictures) for layout in layouts[:_CHOICES]}
         raise AmbiguousShapeError(file, [ShapeChoice(*choice) for choice in choices.items()])
-    return stacks
+    return stacks or singles
 
 
 def _is_one_hot(array: NDArray[Any]) -> bool:
@@ -124,4 +133,5 @@ def _photos(
         pixels = pictures[place]
         image = Image.fromarray(np.array(pixels if pixels.shape[-1] == 3 else pixels[..., 0]))
         person = people[index] if people else str(place[0] + 1) if by_person else None
-        yield Photo(f"{name}/{index + 1}", Picture.of(image), person or None, galleries[index])
+        numbered = f"{name}/{index + 1}" if stack.photos > 1 else name
+        yield Photo(numbered, Picture.of(image), person or None, galleries[index])

@@ -1,5 +1,6 @@
 """A file to read, whether on disk or in an archive, and what its name alone says."""
 
+import errno
 import re
 import shutil
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from eigenweb import settings
-from eigenweb.errors import BadInputError, TooLargeError
+from eigenweb.errors import BadInputError, StorageError, TooLargeError
 
 CHUNK = 1 << 20
 
@@ -49,6 +50,10 @@ class Member(NamedTuple):
         except PermissionError as error:
             raise BadInputError(f"{self.name} may not be read; check its permissions.") from error
         except Exception as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise StorageError(
+                    f"The disk is too full to unpack {self.name}; make room."
+                ) from error
             raise damaged(self.name) from error
 
     @contextmanager
@@ -63,6 +68,10 @@ class Member(NamedTuple):
 
 def damaged(name: str) -> BadInputError:
     return BadInputError(f"{name} is damaged or cut short; copy or download it again.")
+
+
+def empty(name: str) -> BadInputError:
+    return BadInputError(f"{name} is empty; copy or download it again.")
 
 
 def tidy_name(name: str) -> str:

@@ -112,7 +112,7 @@ def _member(source: Source) -> Member:
         return Member(name, 0, partial(_refuse, name))
     if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
         return Member(name, 0, partial(_refuse, name))
-    return Member(name, status.st_size, partial(source.path.open, "rb"))
+    return Member(name, status.st_size, lambda: source.path.open("rb"))
 
 
 def _refuse(name: str) -> IO[bytes]:

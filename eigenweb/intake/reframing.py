@@ -13,8 +13,10 @@ from eigenweb.intake.look import Look
 # that alone, and where the detector has nothing to say against it.
 _SURELY_ALIKE, _ALIKE = 0.9, 0.5
 _LOOSE_FRAME = 3  # Face widths. In so wide a frame, the face does not tell where the frame is.
-# A head that leans less than this, before a plain wall, passes for a turned copy of its photos.
-_LEAST_TILT = 4.5
+# A frame that aligns this well with a gallery photo is better than the usual one.
+_GOOD_FIT = 0.6
+# One that aligns this well holds a face even if the detector sees none.
+_GOOD_FIT_UNSEEN = 0.82
 
 
 def frame_ready_crop(image: Image.Image, size: Size, look: Look) -> Framed | None:
@@ -25,51 +27,66 @@ def frame_ready_crop(image: Image.Image, size: Size, look: Look) -> Framed | Non
     if look.holds(whole):
         return as_is
     if tilt := look.tilt_of(whole):
-        from eigenweb.intake.copies import find_copy
+        from eigenweb.intake.copies import best_fit
 
         pixels = np.asarray(image.convert("L"))
-        copy = find_copy(pixels, look, [whole_box(image.size, look.size)._replace(angle=tilt)])
-        if copy and abs(copy.angle) > _LEAST_TILT:
+        start = whole_box(image.size, look.size)._replace(angle=tilt)
+        copy, likeness = best_fit(pixels, look, [start])
+        if _is_turned_copy(abs(copy.angle), likeness):
             return Framed(_cut_like(pixels, copy, size, look), [], copy.rounded(), "found")
     if image.size in (look.photo_size, size) or look.resemblance([whole]).max() >= _SURELY_ALIKE:
         return as_is
     return None
 
 
+def _is_turned_copy(tilt: float, likeness: float) -> bool:
+    """Strict, since the next photo of a head that leans aligns nearly as well as a copy.
+
+    The further a copy is turned, the more its lost corners cost it.
+    """
+    return tilt > 3 and likeness >= 0.997 - 0.0006 * tilt
+
+
 def frame_like(
     image: Image.Image, size: Size, look: Look, boxes: list[Box], face: Box | None
 ) -> Framed:
     """Cut the outline of a gallery photo that the query shows, or else a frame about `face`."""
-    from eigenweb.intake.copies import find_copy
+    from eigenweb.intake.copies import COPY_LIKENESS, best_fit
 
     grey = grey_face(image)
     pixels = np.asarray(image.convert("L"))
     whole = whole_box(image.size, look.size)
     alike = look.resemblance([fit_face(grey, look.size)]).max() >= _ALIKE
-    # Among several faces, a copy that is found elsewhere would be the wrong one.
-    starts = [face.place(look.frame)] if face and len(boxes) > 1 else _starts(pixels, look, face)
-    if frame := find_copy(pixels, look, starts):
-        is_crop = _is_near(whole, frame, 0.02)
-    elif face:
-        frame = face.place(look.frame)
+    usual = face.place(look.frame) if face else None
+    frame, likeness = best_fit(pixels, look, _starts(pixels, look, usual, alone=len(boxes) < 2))
+    if likeness >= COPY_LIKENESS:
+        is_crop = _is_near(whole, frame, 0.05)
+    elif usual:
+        if likeness < _GOOD_FIT or not _is_near(usual, frame, 0.2):
+            frame = usual
         loose = look.frame.width > _LOOSE_FRAME and len(boxes) == 1
-        is_crop = _is_near(whole, frame, 0.12) or (loose and alike)
-    else:
+        is_crop = _is_near(whole, frame, 0.1) or (loose and alike)
+    elif alike or likeness < _GOOD_FIT_UNSEEN:
         return Framed(fit_face(grey, size), [], None, "as-is" if alike else "missed")
+    else:
+        is_crop = _is_near(whole, frame, 0.1)
     if is_crop:
         return Framed(fit_face(grey, size), boxes, None, "as-is")
     return Framed(_cut_like(pixels, frame, size, look), boxes, face or frame.rounded(), "found")
 
 
-def _starts(pixels: Face, look: Look, face: Box | None) -> Iterator[Box]:
-    """Where a gallery photo might lie, the cheapest guess first."""
-    from eigenweb.intake.copies import inside_plain_border, sweep
+def _starts(pixels: Face, look: Look, usual: Box | None, alone: bool) -> Iterator[Box]:
+    """Where the frame might lie, the cheapest guess first. In a group, only about the one face."""
+    from eigenweb.intake.copies import inside_plain_border
 
-    yield from inside_plain_border(pixels, look)
-    if face:
-        yield face.place(look.frame)
-    if not face or look.frame.width > _LOOSE_FRAME:
-        yield from sweep(pixels, look)
+    if alone:
+        yield from inside_plain_border(pixels, look)
+    if usual:
+        yield usual
+        yield from look.sweeper.about(pixels, usual)
+    if alone and (usual is None or look.frame.width > _LOOSE_FRAME):
+        yield whole_box((pixels.shape[1], pixels.shape[0]), look.size)
+        yield from look.sweeper.everywhere(pixels)
 
 
 def _is_near(whole: Box, frame: Box, slack: float) -> bool:

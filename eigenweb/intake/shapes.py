@@ -1,6 +1,5 @@
 """Which axes of a matrix are pixels, how they fold into a picture, and which way is up."""
 
-import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -64,8 +63,9 @@ def single_picture(array: NDArray[Any]) -> NDArray[Any] | None:
     if array.dtype.kind not in "biuf" or not (array.ndim == 2 or array.shape[2:] == (3,)):
         return None
     pictures = np.atleast_3d(array)[None]
-    plausible = _plausible(*array.shape[:2]) and _roughness(_samples(pictures)) < _SMOOTH / 2
-    return pictures if plausible else None
+    if not _plausible(*array.shape[:2]) or (array.ndim == 3 and not _is_colour(pictures)):
+        return None
+    return pictures if _roughness(_samples(pictures)) < _SMOOTH * 0.8 else None
 
 
 def _parse(shape: str) -> tuple[int, int, str]:
@@ -87,12 +87,12 @@ def _folds(
     array: NDArray[Any], wanted: tuple[int, int, str] | None
 ) -> Iterator[tuple[NDArray[Any], bool]]:
     """Views (..., lines, line, channels), and whether a flat axis was folded to make each."""
-    axes = range(array.ndim)
-    if array.ndim == 4:
-        for colour in (axis for axis in axes if array.shape[axis] == 3):
-            yield from ((p, False) for p in _planes(np.moveaxis(array, colour, -1)))
-    if array.ndim >= 3 and not (array.ndim == 4 and 3 in array.shape[1:]):
-        yield from ((p, False) for p in _planes(array[..., None]))
+    triples = [
+        np.moveaxis(array, axis, -1) for axis in range(1, 4) if array.shape[axis:][:1] == (3,)
+    ]
+    coloured = [p for view in triples if view.ndim == 4 for p in _planes(view) if _is_colour(p)]
+    if array.ndim >= 3:
+        yield from ((p, False) for p in coloured or _planes(array[..., None]))
     if array.ndim == 4:
         return
     for axis in (0, -1):
@@ -120,10 +120,11 @@ def _sides(length: int, wanted: tuple[int, int, str] | None) -> list[tuple[int, 
     if wanted:
         return list({wanted[:2], wanted[1::-1]}) if wanted[0] * wanted[1] == length else []
     short = (side for side in range(1, math.isqrt(length) + 1) if length % side == 0)
-    pairs = {pair for s in short for pair in itertools.permutations((s, length // s))}
+    pairs = {pair for s in short for pair in ((s, length // s), (length // s, s))}
     return sorted(pair for pair in pairs if _plausible(*pair))
 
 
+@np.errstate(all="ignore")  # A damaged file may hold any number.
 def _pick(pictures: NDArray[Any]) -> NDArray[np.float32]:
     """A spread of the pictures, small enough to measure many times over."""
     counts = pictures.shape[:-3]
@@ -143,7 +144,7 @@ def _gap(a: NDArray[Any], b: NDArray[Any]) -> float:
 
 
 def _is_colour(pictures: NDArray[Any]) -> bool:
-    """Whether three channels show one picture, and a step across pixels is not like one within."""
+    """Whether the three channels show the same edges, as three photos or a wrong fold do not."""
     picked = _pick(pictures)
     first, last = (np.diff(picked[..., channel], axis=2).ravel() for channel in (0, 2))
     return float(first @ last) > 0.8 * float(np.linalg.norm(first) * np.linalg.norm(last))

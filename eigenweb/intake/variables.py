@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
 from eigenweb.intake import mat_child
 from eigenweb.intake.archives import Allowance, list_members
-from eigenweb.intake.members import Member, damaged
+from eigenweb.intake.members import Member, damaged, empty
 
 _CHILD_SECONDS = 30  # And one more for every 5 MB.
 
@@ -37,44 +37,35 @@ def load(member: Member, room: int) -> list[Variable]:
     """The arrays of numbers or text in a file, if they fit into `room` bytes."""
     name = member.name
     if not member.size:
-        raise BadInputError(f"{name} is empty; copy or download it again.")
+        raise empty(name)
     if member.size > room:
         raise _too_large(name)
-    with member.opened() as file:
-        start = file.read(6)
-    if start == b"\x93NUMPY":
-        with member.opened() as file:
-            array = _read_npy(file, member.size, name)
-        if array is None:
-            raise _pickled(name)
-        return [Variable(name, "", array, False)]
     with member.on_disk() as path:
+        copy = member._replace(open=lambda: path.open("rb"))
+        with copy.opened() as file:
+            start = file.read(6)
+        if start == b"\x93NUMPY":
+            return [Variable(name, "", _read_npy(copy), from_matlab=False)]
         if start.startswith(b"PK"):
             return _read_npz(path, name, room, from_matlab=False)
         return _read_npz(_mat_as_npz(path, name, room), name, room, from_matlab=True)
 
 
-def _read_npy(file: IO[bytes], size: int, name: str) -> NDArray[Any] | None:
-    """None for Python objects: unpickling them would run whatever code the file holds."""
+def _read_npy(member: Member) -> NDArray[Any]:
     npy = np.lib.format
-    first = npy.read_magic(file) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
-    if dtype.hasobject:
-        return None
-    # numpy would set aside as much memory as the header asks for.
-    if math.prod(shape) * max(dtype.itemsize, 1) > size:
-        raise damaged(name)
-    file.seek(0)
-    return npy.read_array(_Stream(file), allow_pickle=False)  # type: ignore[arg-type]
-
-
-class _Stream(NamedTuple):
-    """A file that shows only `read`, as numpy asks any other for a descriptor that tar lacks."""
-
-    file: IO[bytes]
-
-    def read(self, size: int) -> bytes:
-        return self.file.read(size)
+    with member.opened() as file:
+        first = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
+        if dtype.hasobject:
+            raise BadInputError(
+                f"{member.name} holds pickled Python objects, which are unsafe to load; save plain "
+                "arrays of numbers or text."
+            )
+        # numpy would set aside as much memory as the header asks for.
+        if math.prod(shape) * max(dtype.itemsize, 1) > member.size:
+            raise damaged(member.name)
+        file.seek(0)
+        return npy.read_array(file, allow_pickle=False)
 
 
 def _read_npz(path: Path, name: str, room: int, from_matlab: bool) -> list[Variable]:
@@ -84,10 +75,7 @@ def _read_npz(path: Path, name: str, room: int, from_matlab: bool) -> list[Varia
         if sum(member.size for member in members) > room:
             raise _too_large(name)
         for member in members:
-            with member._replace(name=name).opened() as file:
-                array = _read_npy(file, member.size, name)
-            if array is None:
-                raise _pickled(name)
+            array = _read_npy(member._replace(name=name))
             key = member.name.removeprefix(f"{name}/").replace(".npy", "")
             variables.append(Variable(name, key, array, from_matlab))
     return variables
@@ -110,13 +98,6 @@ def _mat_as_npz(path: Path, name: str, room: int) -> Path:
     if status:
         raise _too_large(name) if status == mat_child.TOO_LARGE else damaged(name)
     return copy
-
-
-def _pickled(name: str) -> BadInputError:
-    return BadInputError(
-        f"{name} holds pickled Python objects, which are unsafe to load; save plain arrays of "
-        "numbers or text."
-    )
 
 
 def _too_large(name: str) -> TooLargeError:

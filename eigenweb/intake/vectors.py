@@ -75,6 +75,7 @@ def _distance(faces: Variable, labels: Variable) -> tuple[bool, bool, int, int]:
     return labels.file != faces.file, other_gallery, _rank(labels), -len(shared)
 
 
+@np.errstate(invalid="ignore")
 def _whole_numbers(array: NDArray[Any]) -> bool:
     return array.dtype.kind in "biuf" and bool((np.isfinite(array) & (array == array // 1)).all())
 
@@ -106,7 +107,7 @@ def _with_names(labels: NDArray[Any], beside: list[Variable]) -> NDArray[Any]:
         if table.array.dtype.kind in "US" and "names" in words_of(table.title):
             rows = labels.astype(float) - table.from_matlab
             if rows.min() >= 0 and rows.max() < table.array.size < len(labels):
-                return table.array.ravel()[rows.astype(int)]
+                return np.asarray(table.array.ravel()[rows.astype(int)])
     return labels
 
 

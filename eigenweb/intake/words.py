@@ -15,12 +15,12 @@ _CONTAINERS = _set("""
     album aligned all and archive backup batch bilder bmp burst cam camera capture captures color
     colour copy crop cropped data database dataset datasets db dcim desktop dir documents download
     downloads export face faces file files final folder fotos foto frame frames gallery gray grey
-    headshot headshots icloud image imagen images img imgs input iphone jpeg jpg known me media
+    headshot headshots icloud image imagen images img imgs input iphone jpeg jpg known media
     misc my new of original originals other others out output part people persons pgm photo photos
     pic pics picture pictures png portrait portraits probe processed query raw resized roll sample
     samples scan scans screenshots selfie selfies set sets shot snap snapshot split src subjects
     subset temp test testing the tmp train training unknown unlabeled unlabelled unnamed unsorted
-    untitled upload uploads v webcam whatsapp zip фото 照片 图片 写真
+    untitled upload uploads webcam whatsapp zip фото 照片 图片 写真
 """)
 # Words for how or when a photo was taken.
 _CONDITIONS = _set("""
@@ -32,8 +32,8 @@ _CONDITIONS = _set("""
 # Words for many people. Such a folder is nobody, yet its `s1` is not another one's `s1`.
 _GROUPS = _set("""
     actors ar at att boys celeba celebrities celebs classmates colleagues essex extended family
-    fei female females feret friends girls gt jaffe lfw male males malestaff man men olivetti orl
-    staff students t team woman women yale b
+    fei female females feret friends girls gt jaffe lfw male males malestaff men olivetti orl
+    staff students t team women yale b
 """)
 _GALLERIES: dict[str, Gallery] = {
     "train": "training",
@@ -108,15 +108,20 @@ def is_neutral(folder: str) -> bool:
 def is_group(folder: str) -> bool:
     """Whether a folder is named for many people, or for a data set."""
     words = words_of(folder)
-    if {"faces", "dataset", "database", "lfw"}.intersection(words):
-        return not re.search(r"['’]s\b", folder)
     known = all(word in _GROUPS or word in _CONTAINERS for word in words)
     return known and any(len(word) > 2 for word in words) and not folder[-1].isdigit()
 
 
+def suggests_data_set(folder: str) -> bool:
+    """Whether a folder is called something like umist_faces, which ada_faces also is."""
+    return not {"faces", "dataset", "database", "db", "lfw"}.isdisjoint(words_of(folder))
+
+
 def stem_of(file: str) -> str:
-    """A file's name without its image suffix and the marks that copying adds."""
-    return _COPY.sub("", IMAGE_SUFFIX.sub("", file)).strip()
+    """A file's name without its suffix and the marks that copying adds."""
+    return _COPY.sub(
+        "", IMAGE_SUFFIX.sub("", file).removesuffix(".npy").removesuffix(".mat")
+    ).strip()
 
 
 def code_in(stem: str) -> str | None:
@@ -131,8 +136,8 @@ def name_in(stem: str) -> str | None:
     """The words that a file's name starts with, less any that describe the photo."""
     if _CAMERA_FILE.match(stem) or _DATE.match(stem):
         return None
-    name = re.split(r"\d", stem.lstrip("0123456789" + _SEPARATORS), maxsplit=1)[0]
-    parts = re.split(r"([-_. ]+)", name.rstrip(_SEPARATORS))
+    name = re.split(r"\d", re.sub(r"^\d+[-_. ]+", "", stem), maxsplit=1)[0]
+    parts = re.split(r"([-_. ]+)", name.strip(_SEPARATORS))
     # Only in lower case, since Day and Light are surnames too.
     while len(parts) > 1 and parts[-1].islower() and is_neutral(parts[-1]):
         del parts[-2:]

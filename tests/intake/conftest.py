@@ -1,0 +1,66 @@
+import io
+import tarfile
+import zipfile
+
+import numpy as np
+import pytest
+
+from eigenweb.intake.reading import Photo, Skipped, read, sources_at
+from eigenweb.intake.sample import read_sample
+
+
+@pytest.fixture(scope="session")
+def portraits():
+    """The sample's 400 images, ten of each person in turn."""
+    return [photo.image for photo in read_sample()]
+
+
+@pytest.fixture(scope="session")
+def pixels(portraits):
+    return np.stack([np.asarray(image) for image in portraits])
+
+
+@pytest.fixture(scope="session")
+def encode():
+    def encode(image, kind="PNG", **options):
+        file = io.BytesIO()
+        image.save(file, kind, **options)
+        return file.getvalue()
+
+    return encode
+
+
+@pytest.fixture(scope="session")
+def pack():
+    """The bytes of a zip, tar or tar.gz archive of {name: content}."""
+
+    def pack(files, kind="zip", compression=zipfile.ZIP_DEFLATED):
+        file = io.BytesIO()
+        if kind == "zip":
+            with zipfile.ZipFile(file, "w", compression) as archive:
+                for name, data in files.items():
+                    archive.writestr(name, data)
+        else:
+            with tarfile.open(fileobj=file, mode="w:gz" if kind == "tar.gz" else "w") as archive:
+                for name, data in files.items():
+                    entry = tarfile.TarInfo(name)
+                    entry.size = len(data)
+                    archive.addfile(entry, io.BytesIO(data))
+        return file.getvalue()
+
+    return pack
+
+
+@pytest.fixture
+def upload(tmp_path):
+    """Write {name: content} into a folder called `set`, and read it: (photos, skipped)."""
+
+    def upload(files, **options):
+        folder = tmp_path / str(len(list(tmp_path.iterdir()))) / "set"
+        for name, data in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+        items = list(read(sources_at(folder), **options))
+        return tuple([item for item in items if isinstance(item, k)] for k in (Photo, Skipped))
+
+    return upload
