@@ -17,13 +17,6 @@ document.addEventListener("change", (event) => {
   if (event.target.dataset.sets) event.stopPropagation();
 }, true);
 
-// A browser suggests only what begins like the text, so the box is emptied while it has focus.
-document.addEventListener("focusin", ({ target }) => {
-  if (!target.matches("[data-suggests]") || !target.value) return;
-  [target.placeholder, target.value] = [target.value, ""];
-  target.addEventListener("blur", () => (target.value ||= target.placeholder), { once: true });
-});
-
 // Enter presses the button beside the box, and not the form's first.
 document.addEventListener("keydown", (event) => {
   const action = event.target.dataset?.enter;
@@ -40,6 +33,18 @@ document.addEventListener("htmx:beforeSwap", () => {
 });
 document.addEventListener("htmx:afterSwap", () => {
   for (const each of summaries()) each.parentNode.open ||= opened.includes(each.textContent);
+});
+
+// A chart stays in place until the slider rests and its successor has loaded.
+let redraw;
+document.addEventListener("htmx:afterSwap", () => {
+  clearTimeout(redraw);
+  redraw = setTimeout(() => {
+    for (const figure of document.querySelectorAll("[data-chart]")) {
+      const image = figure.querySelector("img");
+      if (image.getAttribute("src") !== figure.dataset.chart) image.src = figure.dataset.chart;
+    }
+  }, 90);
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {

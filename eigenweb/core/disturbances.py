@@ -6,7 +6,7 @@ from eigenweb.core.arrays import Bytes, Floats
 
 # What an amount of 100% means.
 DISTURBANCES = {
-    "relit": "lit from one side, so that the far edge is black",
+    "relit": "lit from one side, so that one edge is black and the other twice as bright",
     "shifted": "moved by a quarter of the face's width",
     "tilted": "turned by 45 degrees",
     "covered": "half hidden by a black patch",
@@ -24,7 +24,7 @@ def disturb(faces: Bytes, kind: str, amount: float, seed: int) -> Bytes:
         across, down = np.cos(2 * np.pi * u), np.sin(2 * np.pi * u)
         if kind == "relit":
             ramp = across * x + down * y
-            face *= 1 - amount * (ramp - ramp.min()) / np.ptp(ramp)
+            face = np.minimum(face * (1 + amount * ramp / ramp.max()), 255)
         elif kind == "shifted":
             step = amount * width / 4
             face = _sample(face, x - step * across, y - step * down)

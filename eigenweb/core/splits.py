@@ -40,6 +40,12 @@ class Split:
             "pattern:GLOB, folds:K or leave-one-out."
         )
 
+    @staticmethod
+    def typed(kind: str, count: str = "", glob: str = "") -> str:
+        """A split's text, from a form that has a field for each kind of argument."""
+        argument = count if kind in _BOUNDS else glob if kind == "pattern" else ""
+        return f"{kind}:{argument}" if argument else kind
+
     def __str__(self) -> str:
         return f"{self.kind}:{self.argument}" if self.argument else self.kind
 

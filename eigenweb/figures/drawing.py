@@ -97,7 +97,7 @@ def _plot(axes: Axes, chart: Chart) -> None:
         side = -1 if at > (left + right) / 2 else 1
         axes.annotate(
             label,
-            (at, 0.5),
+            (at, 0.5 if len(chart.series) == 1 else 0.9),
             (5 * side, 0),
             xycoords=("data", "axes fraction"),
             textcoords="offset points",

@@ -44,8 +44,7 @@ def tidy(lab: Lab) -> None:
 
 def keep_tidy(lab: Lab) -> None:
     def forever() -> None:
-        while True:
-            time.sleep(_TIDY_SECONDS)
+        while not lab.closed.wait(_TIDY_SECONDS):
             with suppress(EigenwebError):  # a full disk, say: try again next time
                 tidy(lab)
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import shutil
+import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -39,10 +40,12 @@ class Lab:
         self.jobs = Jobs()
         self.queries = Queries()
         self.undecided: dict[str, Upload] = {}  # by import: matrices that wait for their shape
+        self.closed = threading.Event()
         self.incoming = folder / "incoming"
         shutil.rmtree(self.incoming, ignore_errors=True)
 
     def close(self) -> None:
+        self.closed.set()
         self.jobs.stop(lambda _: True)
         shutil.rmtree(self.incoming, ignore_errors=True)
         self.db.close()

@@ -14,7 +14,7 @@ from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 from eigenweb.lab.roster import Shown
 
-_TILES = 24
+_TILES = 18
 _MAP_FACES, _MAP_DOTS = 200, 2000
 
 
@@ -144,7 +144,7 @@ def component(bench: Bench, params: Params) -> Component:
     index = min(wanted, len(basis.eigenvalues)) - 1
     deviation = float(np.sqrt(basis.eigenvalues[index]))
     weights = basis.weights[:, index] / deviation
-    order, ends = np.argsort(weights), max(1, min(6, len(weights) // 2))
+    order, ends = np.argsort(weights), max(1, min(7, len(weights) // 2))
     return Component(
         recipe=recipe,
         number=index + 1,

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from flask import Flask, current_app, g, request
+from werkzeug.datastructures import MultiDict
 
 from eigenweb import settings
+from eigenweb.core.splits import Split
 from eigenweb.lab import housekeeping
 from eigenweb.lab.guessing import GuessLimiter
 from eigenweb.lab.laboratory import Lab, StoredBench
@@ -72,8 +74,14 @@ def wants_json() -> bool:
 
 
 def params() -> Params:
-    """The URL's parameters, and a posted form's. A crop's four fields are all called `box`."""
-    return Params(request.values.to_dict() | {"box": ",".join(request.values.getlist("box"))})
+    """The URL's parameters, and a posted form's."""
+    return joined(request.values)
+
+
+def joined(values: "MultiDict[str, str]") -> Params:
+    """A form has several fields for one crop, and for one split."""
+    box, split = ",".join(values.getlist("box")), Split.typed(*values.getlist("split")[:3] or [""])
+    return Params(values.to_dict() | {"box": box, "split": split})
 
 
 def at_bench(

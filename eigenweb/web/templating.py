@@ -21,7 +21,7 @@ from eigenweb.figures import pictures
 from eigenweb.lab import quotas
 from eigenweb.lab.access import Right
 from eigenweb.lab.trials import PLAN_NAMES
-from eigenweb.web.site import ASSETS, site_of
+from eigenweb.web.site import ASSETS, joined, site_of
 
 _SUBJECT_NAMES = ("photo", "query", "box")
 # Besides the recipe, what follows the user among the pages of a tab.
@@ -44,16 +44,19 @@ def install(app: Flask) -> None:
         request=request,
     )
     app.jinja_env.filters.update(
-        number=number, percent=percent, plural=plural, date=date, data_url=pictures.data_url
+        crc=crc,
+        number=number,
+        percent=percent,
+        plural=plural,
+        date=date,
+        data_url=pictures.data_url,
     )
 
 
 def state() -> dict[str, str]:
     """The URL's parameters, with the recipe's defaults resolved where the page knows them."""
     if "state" not in g:
-        g.state = {name: value for name, value in request.args.items() if value}
-        if "box" in g.state:
-            g.state["box"] = ",".join(request.args.getlist("box"))
+        g.state = dict(joined(request.args))
         if "recipe" in g:
             g.state |= g.recipe.typed()
     known: dict[str, str] = g.state
@@ -121,9 +124,13 @@ def date(seconds: float) -> str:
     return time.strftime("%d %B %Y, %H:%M", time.localtime(seconds)).lstrip("0")
 
 
+def crc(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
 @functools.cache
 def _version(name: str) -> int:
-    return zlib.crc32(asset_text(name).encode())
+    return crc(asset_text(name))
 
 
 def _url(path: str, values: dict[str, Any]) -> str:

@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import Server, scene
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    camera = tmp_path_factory.mktemp("camera") / "face.mjpeg"
+    camera.write_bytes(b"".join(scene((7, number)) * 15 for number in range(1, 6)))
+    installed = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=next(installed, None),
+            args=[
+                "--host-resolver-rules=MAP lab.test 127.0.0.1",
+                "--no-proxy-server",
+                "--use-fake-device-for-media-stream",
+                "--use-fake-ui-for-media-stream",
+                f"--use-file-for-fake-video-capture={camera}",
+            ],
+        )
+
+
+@pytest.fixture(scope="session")
+def server(folder_with_sample, tmp_path_factory):
+    with Server(shutil.copytree(folder_with_sample, tmp_path_factory.mktemp("web") / "data")) as it:
+        yield it
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a browser of its own on a site. The test fails if its console shows an error."""
+    contexts, errors = [], []
+
+    def note(message):
+        if message.type == "error" and "status of 4" not in message.text:  # tests provoke those
+            errors.append(message.text)
+
+    def open_page(url, width=1024, **options):
+        viewport = {"width": width, "height": 768}
+        contexts.append(
+            browser.new_context(
+                base_url=url, viewport=viewport, ignore_https_errors=True, **options
+            )
+        )
+        contexts[-1].on("console", note)
+        contexts[-1].on("weberror", lambda error: errors.append(str(error.error)))
+        return contexts[-1].new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert [each for each in errors if "Response Status Error Code 4" not in each] == []
+
+
+@pytest.fixture
+def page(visit, server):
+    return visit(server.url)

@@ -1,0 +1,60 @@
+import os
+import shutil
+
+import pytest
+
+# Tests run two at a time, and BLAS threads would only fight over the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from support import User
+
+from eigenweb.lab.housekeeping import open_lab
+from eigenweb.web import create_app, site_of
+
+
+@pytest.fixture(scope="session")
+def folder_with_sample(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sample")
+    open_lab(folder).close()
+    return folder
+
+
+@pytest.fixture
+def folder(folder_with_sample, tmp_path):
+    return shutil.copytree(folder_with_sample, tmp_path / "data")
+
+
+@pytest.fixture
+def start(folder):
+    """Start the app on the test's data folder, stopping the one before."""
+    running = []
+
+    def restart(classroom=None):
+        while running:
+            site_of(running.pop()).lab.close()
+        running.append(create_app(folder, classroom))
+        return running[0]
+
+    yield restart
+    for app in running:
+        site_of(app).lab.close()
+
+
+@pytest.fixture
+def app(start):
+    return start()
+
+
+@pytest.fixture
+def user(app):
+    return User(app)
+
+
+@pytest.fixture(scope="session")
+def reader(folder_with_sample, tmp_path_factory):
+    """A user shared by the tests that only look at the sample."""
+    app = create_app(
+        shutil.copytree(folder_with_sample, tmp_path_factory.mktemp("shared") / "data")
+    )
+    yield User(app)
+    site_of(app).lab.close()
