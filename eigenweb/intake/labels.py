@@ -14,7 +14,7 @@ __all__ = ["Clue", "Placement", "place"]
 
 _ARCHIVE_SUFFIX = re.compile(r"( \(\d+\))?\.(zip|tgz|tar|tar\.gz)$", re.IGNORECASE)
 _IN_MATRIX = re.compile(r"\.(mat|np[yz])/([^/]+/)?\d+$", re.IGNORECASE)
-_YEAR = re.compile(r"(19|20)\d\d")
+_YEAR_OR_DAY = re.compile(r"(19|20)\d\d((0\d|1[0-2])([0-2]\d|3[01]))?")
 # More photos than this in one uncapitalised folder are a data set sooner than a person.
 _MOST_OF_ONE_PERSON = 100
 
@@ -75,8 +75,8 @@ def _spots(paths: set[str]) -> dict[str, _Spot]:
     names = {name for parts in split.values() for name in parts}
     galleries = _galleries(names)
     neutral = {name for name in names if not name.strip() or words.is_neutral(name)}
-    numbers = {name for name in names if len(name) == 4 and name.isdigit()}
-    if all(_YEAR.fullmatch(number) for number in numbers):
+    numbers = {name for name in names if len(name) in (4, 8) and name.isdigit()}
+    if all(_YEAR_OR_DAY.fullmatch(number) for number in numbers):
         neutral |= numbers
     spots = {}
     for path, parts in split.items():

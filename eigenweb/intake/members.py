@@ -2,8 +2,6 @@
 
 import errno
 import re
-import shutil
-import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -59,6 +57,9 @@ class Member(NamedTuple):
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
         """A temporary copy, for readers that jump about in a file."""
+        import shutil
+        import tempfile
+
         with tempfile.TemporaryDirectory(prefix="eigenweb-") as folder:
             path = Path(folder, "content")
             with self.opened() as file, path.open("wb") as copy:

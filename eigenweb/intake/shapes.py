@@ -171,7 +171,7 @@ def _orientations(pictures: NDArray[Any], roughness: float, flat: bool) -> list[
         for view, order in ((pictures, "rows"), (pictures.swapaxes(-3, -2), "columns"))
     )
     # An array that has the picture's axes already is upright unless it clearly is not.
-    doubt = 0 if flat else 0.4
+    doubt = 0 if flat else 0.22
     return [turned, stored] if turned.symmetry > stored.symmetry + doubt else [stored, turned]
 
 

@@ -60,10 +60,11 @@ _JOINT = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?i:(?<=[a-z]{2})(?=faces)|(?:(?<=train)|(?<=test)|(?<=ing)|(?<=face))"
     r"(?=set|data|db|im[ag]|photo|pic))"
 )
-_DATE = re.compile(r"(19|20)\d\d([-_. ]?)[01]\d\2[0-3]\d(?!\d{1,3}\b)|(19|20)\d\d-[01]\d$")
+# Eight digits alone may be a student's number, so they need a time after them.
+_DATE = re.compile(r"(19|20)\d\d([-_. ][01]\d([-_. ][0-3]\d|$)|[01]\d[0-3]\d[-_ T]?\d{4})")
 _CAMERA_FOLDER = re.compile(r"\d{3}(APPLE|CANON|NIKON|MSDCF|ANDRO|MEDIA|GOPRO|OLYMP|[A-Z]*_\w+)$")
 _CAMERA_FILE = re.compile(
-    r"_?(img|mvimg|dsc[fn]?|dcim|pxl|pict|imag|cimg|gopr|dji|sam|win|wp|mg|vid|fb_img|received|"
+    r"_?(img|mvimg|dsc[fn]?|dcim|pxl|pict|imag|cimg|gopr|dji|(?-i:SAM|WIN|WP|MG)|vid|fb_img|received|"
     r"signal|snapchat|inshot|vlcsnap|mmexport|bioid)[-_ ]?e?\d{3}|p[\da-c]\d{6}|"
     r"(whatsapp|screen ?shot|bildschirmfoto|capture d|captura de|photo on|pasted image|снимок|"
     r"微信图片|屏幕截图|スクリーンショット)|(?=.*\d)[\da-f]{8}(-?[\da-f]{4}){2}|\d[\d_]{17}|img[-_]",

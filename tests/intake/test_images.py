@@ -132,6 +132,7 @@ def test_an_empty_file_is_named():
         decode(b"", "ada.jpg")
 
 
+@pytest.mark.filterwarnings("ignore:::PIL.Image")  # pytest puts aside the filter of the intake.
 @pytest.mark.parametrize("side", [11_000, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(side):
     with pytest.raises(TooLargeError, match="120 megapixels"):

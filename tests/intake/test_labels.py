@@ -39,6 +39,9 @@ x/2019/ada/1.jpg=ada; x/2020/ada/1.jpg=ada; x/2020/bob/1.jpg=bob
 x/ada/frontal/1.jpg=ada; x/ada/profile/1.jpg=ada; x/bob/frontal/1.jpg=bob
 x/ada/1.jpg=ada; x/ada/Paris/2.jpg=ada; x/bob/1.jpg=bob
 x/ada/0/1.jpg=ada; x/ada/1/1.jpg=ada; x/bob/0/1.jpg=bob; x/eve/1/1.jpg=eve
+x/20190112/1.jpg=20190112; x/20194471/1.jpg=20194471
+x/ada/20240105/1.jpg=ada; x/bob/20240211/1.jpg=bob
+20190112_1.jpg=20190112; 20190112_2.jpg=20190112; Sam_001.jpg=Sam; SAM_0001.JPG=
 x/1/1.jpg=1; x/2/1.jpg=2
 x/A/1.jpg=A; x/B/1.jpg=B; x/T/1.jpg=T; x/V/1.jpg=V
 x/me/1.jpg=me; x/mum/1.jpg=mum; x/Dawn Day/1.jpg=Dawn Day; x/Man/1.jpg=Man
