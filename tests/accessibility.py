@@ -6,8 +6,8 @@ _WCAG = {
 }
 _BROKEN_PICTURES = """async () => {
     const shown = [...document.images].filter((image) => image.loading !== "lazy");
-    const broken = await Promise.all(shown.map((image) => image.decode().then(() => 0, () => image.src)));
-    return broken.filter(Boolean);
+    const broken = shown.map((image) => image.decode().then(() => 0, () => image.src));
+    return (await Promise.all(broken)).filter(Boolean);
 }"""
 
 

@@ -20,7 +20,9 @@ _SIGNED_PALETTE = np.column_stack(
 
 def grey(levels: NDArray[Any]) -> Image.Image:
     """Grey levels as they are: nothing is stretched, and what lies outside 0-255 is clipped."""
-    return Image.fromarray(np.clip(np.rint(levels), 0, 255).astype(np.uint8))
+    if levels.dtype != np.uint8:
+        levels = np.clip(np.rint(levels), 0, 255).astype(np.uint8)
+    return Image.fromarray(levels)
 
 
 def signed(values: NDArray[Any], reach: float | None = None) -> Image.Image:

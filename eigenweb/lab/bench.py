@@ -118,7 +118,7 @@ class Bench(ABC):
         return Trained(dataset, learned, model, calibration)
 
     def basis(self, recipe: Recipe, least: int) -> core.Eigenfaces:
-        """At least `least` plain eigenfaces, if they exist, under the recipe's size and lighting."""
+        """`least` or more plain eigenfaces, if they exist, at the recipe's size and lighting."""
         dataset = self.training_set(recipe)
         faces, plain = dataset.training_faces, Recipe(lighting=recipe.lighting)
         count = math.ceil(max(1, min(least, len(faces) - 1)) / _BASIS_STEP) * _BASIS_STEP

@@ -59,7 +59,7 @@ def asking(question: str, detail: str, button: str, back: str) -> Response | Non
 def picture(data: bytes) -> Response:
     response = Response(data, mimetype=pictures.media_type(data))
     response.headers["Content-Security-Policy"] = DOCUMENT_POLICY
-    if g.collection.id == SAMPLE and request.endpoint != "pages.show":
+    if g.collection.id == SAMPLE:
         response.headers["Cache-Control"] = "private, max-age=3600"
     return response
 

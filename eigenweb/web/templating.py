@@ -134,7 +134,10 @@ def _version(name: str) -> int:
 
 
 def _url(path: str, values: dict[str, Any]) -> str:
-    query = urlencode(
-        {name: value for name, value in values.items() if value is not None}, safe=":,/"
-    )
+    query = "&".join(_pair(name, str(text)) for name, text in values.items() if text is not None)
     return f"{path}?{query}" if query else path
+
+
+@functools.lru_cache(maxsize=256)  # a page repeats its recipe in dozens of links
+def _pair(name: str, text: str) -> str:
+    return urlencode({name: text}, safe=":,/")
