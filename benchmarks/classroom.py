@@ -1,4 +1,7 @@
-"""A class of 100 for five minutes, on loopback over TLS: python -m benchmarks.classroom [SECONDS]"""
+"""A class of 100 for five minutes, on loopback over TLS.
+
+python -m benchmarks.classroom [SECONDS]
+"""
 
 import locust  # first, because it patches sockets  # isort: skip
 

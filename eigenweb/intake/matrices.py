@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,11 +61,16 @@ def read_matrices(
     per_file = Counter(stack.variable.file for stack in stacks)
     spare = [v for name, variables in loaded.items() if not per_file[name] for v in variables]
     used = set(per_file)
+    # Faces of different shapes are different data sets, whose number 1 is not the same person.
+    several_sets = len({stack.pictures.shape[-3:-1] for stack in stacks}) > 1
     done = 0
     for stack in stacks:
         variable = stack.variable
         beside = [other for other in loaded[variable.file] if other is not variable] + spare
         people, label_file = people_of(variable, stack.photos, beside)
+        if people and several_sets:
+            source = PurePosixPath(variable.file).stem
+            people = [f"{source} {each}" if each.isdigit() else each for each in people]
         used.add(label_file)
         galleries = galleries_of(variable, stack.photos, beside)
         name = f"{variable.file}/{variable.key}" if per_file[variable.file] > 1 else variable.file

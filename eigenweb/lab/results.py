@@ -38,8 +38,8 @@ def plain(value: Any) -> Any:
 
 
 def file_name(title: str, suffix: str) -> str:
-    """A user's text as a name that every system can save."""
-    stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", title).strip(" .")
+    """A user's text as a name that every system can save, and no shell needs quoted."""
+    stem = re.sub(r"[^0-9A-Za-z_\xa1-\U0010ffff]+", "-", title).strip("-")
     return f"{stem[:60] or 'eigenweb'}.{suffix}"
 
 

@@ -30,7 +30,6 @@ _CARRIED = {"evaluate": PLAN_NAMES, "match": _SUBJECT_NAMES, "reconstruct": _SUB
 
 def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
         {each.__name__: each for each in (asset, asset_text, link, here, state, source, inline)},
         site=site_of(app),

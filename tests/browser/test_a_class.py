@@ -53,7 +53,7 @@ def test_a_class_from_joining_to_wiping(visit, folder):
             student.get_by_role("link", name="Tuesday: class photos").click()
             student.get_by_label("These are photos of me").check()
             photos = [scene((person, number)) for number in (1, 3)]
-            student.get_by_label("Choose files").set_input_files(
+            student.get_by_label("Add files").set_input_files(
                 [{"name": "IMG_1.jpg", "mimeType": "image/jpeg", "buffer": each} for each in photos]
             )
             expect(student.locator("#report")).to_contain_text("Added 2 photos")

@@ -22,7 +22,7 @@ def best_match(page):
 def test_from_an_empty_collection_through_a_folder_to_a_match(page, tmp_path):
     create(page, "Folder")
     folder = write(tmp_path / "faces", people(range(1, 6)) | {"notes.txt": b"Not a photo"})
-    page.get_by_label("Choose a folder").set_input_files(folder)
+    page.get_by_label("Add a folder").set_input_files(folder)
     expect(page.locator("#report")).to_contain_text("Added 15 photos of 5 people")
     expect(page.locator("#report")).to_contain_text("faces/notes.txt is not an image")
     page.get_by_role("link", name="Match a face").click()
@@ -46,7 +46,7 @@ def test_from_an_empty_collection_through_a_folder_to_a_match(page, tmp_path):
 def test_photos_are_ticked_moved_renamed_and_deleted(page):
     create(page, "Editing")
     files = [upload(png(p, n), f"p{p}_{n}.png") for p in (1, 2) for n in (1, 2, 3)]
-    page.get_by_label("Choose files").set_input_files(files)
+    page.get_by_label("Add files").set_input_files(files)
     page.get_by_label("Select p1_1.png").check()
     page.get_by_role("button", name="Move to test").click()
     expect(page.get_by_role("link", name="Test 1")).to_be_visible()
@@ -105,7 +105,7 @@ def test_the_camera_enrols_a_person_and_then_knows_them(page):
     page.get_by_role("button", name="Use the camera").click()
     page.get_by_role("button", name="Take 5 photos").click()
     expect(page.locator(".person")).to_contain_text("Grace")
-    page.get_by_label("Choose files").set_input_files([upload(scene((2, 1)), "Alan 1.jpg")])
+    page.get_by_label("Add files").set_input_files([upload(scene((2, 1)), "Alan 1.jpg")])
     expect(page.locator(".person").first).to_contain_text("Alan")
     page.get_by_role("link", name="Match a face").click()
     page.get_by_role("button", name="Use the camera").click()
@@ -152,7 +152,7 @@ def test_it_all_works_without_javascript(visit, server):
     page = visit(server.url, java_script_enabled=False)
     create(page, "Plain")
     files = [upload(png(p, n), f"p{p}_{n}.png") for p in (1, 2) for n in (1, 2, 3)]
-    page.get_by_label("Choose files").set_input_files(files)
+    page.get_by_label("Add files").set_input_files(files)
     page.get_by_role("button", name="Upload").click()
     page.get_by_role("link", name="Match a face").click()
     page.get_by_label("Choose a photo").set_input_files(upload(png(2, 8)))

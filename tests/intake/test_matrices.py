@@ -236,3 +236,11 @@ def test_too_many_rows_are_refused(upload, faces, monkeypatch):
     monkeypatch.setattr(settings, "PHOTOS_PER_COLLECTION", 59)
     with pytest.raises(TooLargeError):
         upload({"a.npy": npy(faces)})
+
+
+def test_two_data_sets_in_one_folder_do_not_share_their_numbered_people(upload, faces, pixels):
+    small = npz(X=faces, y=PEOPLE)
+    photos, _ = upload({"small.npz": small, "large.npz": npz(X=pixels[60:120], y=PEOPLE)})
+    assert set(people(photos)) == {
+        f"{name} {n}" for name in ("small", "large") for n in range(1, 7)
+    }
