@@ -51,7 +51,7 @@ def serve(options: Options) -> None:
     Database(options.data_dir).close()
     _check_port(host, options.port)
     cert, key = _certificate(options)
-    scheme, here = "https" if cert else "http", "127.0.0.1" if host == "0.0.0.0" else host
+    scheme, here = "https" if cert else "http", _nearest(host)
     url = options.public_url or f"{scheme}://{here}:{options.port}"
     greeting, classroom = [f"Eigenweb is at {url}"], None
     if options.classroom:
@@ -87,6 +87,7 @@ def serve(options: Options) -> None:
     server.on_startup(threading.Thread(target=greet, daemon=True).start)
     loader = functools.partial(_load_app, options.data_dir, classroom)
     server.serve(target_loader=loader, wrap_loader=False)
+    Database(options.data_dir).close()  # clears away an upload that was cut short
 
 
 def _load_app(folder: Path, classroom: tuple[str, list[str], bool] | None) -> Any:
@@ -112,12 +113,21 @@ def _check_port(host: str, port: int) -> None:
     """granian would share a taken port without a word."""
     try:
         socket.create_server((host, port)).close()
+        # On macOS and Windows, one address and all addresses can be bound side by side.
+        with socket.socket() as probe:
+            probe.settimeout(0.1)
+            if not probe.connect_ex((_nearest(host), port)):
+                raise OSError(errno.EADDRINUSE, "in use")
     except OSError as error:
         raise BadInputError(
             f"Port {port} is in use. Stop the program that has it, or choose another with --port."
             if error.errno == errno.EADDRINUSE
             else f"Eigenweb cannot listen on {host}, port {port}. Choose another --port or --host."
         ) from None
+
+
+def _nearest(host: str) -> str:
+    return "127.0.0.1" if host == "0.0.0.0" else host
 
 
 def _certificate(options: Options) -> tuple[Path | None, Path | None]:

@@ -25,6 +25,11 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   const files = [...form.querySelectorAll(".picker")].flatMap((input) => [...input.files]);
   const most = Number(form.dataset.mostBytes);
   form.querySelector(".outcome").replaceChildren();
+  // The running import ends by loading its report, which would cut a second upload short.
+  if (document.querySelector("#import .working")) {
+    complain(form, "Wait until the photos below have been added, then add these again.");
+    event.preventDefault();
+  }
   // The server would refuse it too, but a browser shows that only as a broken connection.
   if (files.reduce((bytes, file) => bytes + file.size, 0) > most) {
     complain(form, `That is more than ${(most / 1e6).toLocaleString("en")} MB. Send less at a time.`);

@@ -14,7 +14,7 @@ from eigenweb.core.model import Model, describe, train
 from eigenweb.core.recipe import Recipe, Size
 from eigenweb.core.splits import Indices
 from eigenweb.core.verdict import Calibration, calibrate
-from eigenweb.errors import UnfitGalleryError
+from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.intake import framing
 from eigenweb.lab.params import Params
 from eigenweb.lab.queries import Query
@@ -42,6 +42,7 @@ class Bench(ABC):
     name: str
     roster: Roster
     catching_up = False  # whether newer photos are still being learned
+    _last_dataset: Dataset | None = None  # a large one may leave the cache while it is in use
 
     @abstractmethod
     def derive(
@@ -70,7 +71,14 @@ class Bench(ABC):
 
     def dataset(self, recipe: Recipe) -> Dataset:
         roster, size = self.roster, recipe.size or self.roster.size
-        photos = roster.training + roster.test
+        last = self._last_dataset
+        if last and last.roster is roster and last.faces.shape[1:] == size[::-1]:
+            return last
+        photos, pixels = roster.training + roster.test, size.width * size.height
+        if pixels > math.prod(roster.size) and len(photos) * pixels > settings.ENLARGED_BYTES:
+            raise TooLargeError(
+                f"{len(photos):,} faces are too many to enlarge to {size}. Use {roster.size} or less."
+            )
 
         def load(progress: Progress) -> Dataset:
             dataset = Dataset.of(roster, np.empty((len(photos), size.height, size.width), np.uint8))
@@ -80,7 +88,10 @@ class Bench(ABC):
                     progress(done / len(photos))
             return dataset
 
-        return self.derive(("faces", roster.revision, size), "Loading the faces", load)
+        self._last_dataset = self.derive(
+            ("faces", roster.revision, size), "Loading the faces", load
+        )
+        return self._last_dataset
 
     def training_set(self, recipe: Recipe) -> Dataset:
         if not self.roster.training:

@@ -41,13 +41,15 @@ class Cache:
                 if (scope, key) in self._values:
                     value: T = self._values[scope, key][0]
                     return value
-                leader, flight = self._flights.setdefault((scope, key), (job, futures.Future()))
-            if leader is job:
-                break
-            while not futures.wait([flight], 0.2).done:
-                job.title = leader.title
-                job.progress(leader.share)
-            if not isinstance(flight.exception(), CancelledError):
+                leader, flight = self._flights.get((scope, key), (job, futures.Future()))
+                # Nobody waits behind another owner's queue of work.
+                if leader is job or (leader.held_back and leader.owner != job.owner):
+                    flight = futures.Future()
+                    self._flights[scope, key] = job, flight
+                    break
+            if not futures.wait([flight], 0.1).done:
+                job.follow(leader)
+            elif not isinstance(flight.exception(), CancelledError):
                 return flight.result()
         try:
             value = compute()
@@ -58,7 +60,8 @@ class Cache:
             raise
         finally:
             with self._lock:
-                del self._flights[scope, key]
+                if self._flights.get((scope, key)) == (job, flight):
+                    del self._flights[scope, key]
         return value
 
     def peek(self, scope: Scope, key: Hashable) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
-from eigenweb.lab.access import Visitor
+from eigenweb.lab.access import SAMPLE, Visitor
 from eigenweb.lab.collections import new_id
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.roster import natural
@@ -62,7 +62,10 @@ def student(lab: Lab, group: Class, student_id: str) -> Student:
 
 
 def collection_of(lab: Lab, group: Class) -> Collection:
-    return next(each for each in collections.every(lab.db) if each.class_id == group.id)
+    for each in collections.every(lab.db):
+        if each.class_id == group.id:
+            return each
+    raise NotFoundError("That class was ended a moment ago.")
 
 
 def by_invitation(lab: Lab, invitation: str) -> Class:
@@ -130,7 +133,7 @@ def shareable(lab: Lab, group: Class) -> list[tuple[Collection, bool]]:
     return [
         (each, each.id in shared)
         for each in collections.every(lab.db)
-        if not (each.student_id or each.class_id or each.id == "sample")
+        if not (each.student_id or each.class_id or each.id == SAMPLE)
     ]
 
 
@@ -181,16 +184,12 @@ def _purge(lab: Lab, group: Class) -> None:
 def _erase(lab: Lab, group: Class, leaving: list[Student], delete: Callable[[], None]) -> None:
     ids, shared = {each.id for each in leaving}, collection_of(lab, group)
     private = [each for each in collections.every(lab.db) if each.student_id in ids]
-    waiting = [(key, imports.get(lab.db, key)) for key in list(lab.undecided)]
     with lab.changing(shared.id):
         delete()
     for each in private:
         lab.forget(each.id)
     lab.jobs.stop(lambda job: job.owner in ids)
     lab.queries.forget(lambda query: query.owner in ids)
-    for key, record in waiting:
-        if record and record.student_id in ids and (upload := lab.undecided.pop(key, None)):
-            upload.discard()
     lab.db.rewrite()
 
 

@@ -1,5 +1,6 @@
 """Experiments that vary one thing over the same split."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -141,32 +142,37 @@ def _by_photos(trial: Trial, counts: list[int]) -> list[Point]:
     places = [splits.places(labels[rows], np.arange(len(rows))) for rows, _ in trial.folds]
     most = max(int(place.max()) for place in places) + 1
     usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
-    trials = {}
-    for count in sorted({min(int(each), most) for each in counts or usual}):
+
+    def thinned(count: int) -> Trial:
         pairs = zip(trial.folds, places, strict=True)
         folds = [(rows[place < count], test) for (rows, test), place in pairs]
-        trials[count] = replace(trial, folds=folds, photos_each=count)
-    return _points(trials, "photos a person")
+        return replace(trial, folds=folds, photos_each=count)
+
+    values = sorted({min(int(each), most) for each in counts or usual})
+    return _points(values, thinned, "photos a person")
 
 
 def _by_size(trial: Trial, widths: list[int]) -> list[Point]:
     width, height = trial.recipe.size or trial.bench.roster.size
-    least, trials = settings.SMALLEST_FACE_SIDE, {}
-    for each in widths or sorted({max(least, width // part) for part in (23, 12, 8, 4, 2, 1)}):
-        size = Size(each, max(least, round(each * height / width)))
-        if size.width > width:
-            raise BadInputError(f"A width in at is {each}, but the faces are only {width} wide.")
-        trials[each] = trial.with_recipe(replace(trial.recipe, size=size))
-    return _points(trials, "pixels wide")
+    least = settings.SMALLEST_FACE_SIDE
+    if widths and widths[-1] > width:
+        raise BadInputError(f"A width in at is {widths[-1]}, but the faces are only {width} wide.")
+
+    def resized(to: int) -> Trial:
+        size = Size(to, max(least, round(to * height / width)))
+        return trial.with_recipe(replace(trial.recipe, size=size))
+
+    usual = sorted({max(least, width // part) for part in (23, 12, 8, 4, 2, 1)})
+    return _points(widths or usual, resized, "pixels wide")
 
 
-def _points(trials: dict[int, Trial], unit: str) -> list[Point]:
+def _points(values: list[int], trial_at: Callable[[int], Trial], unit: str) -> list[Point]:
     """A point where the method cannot run is left out, unless it can run at none."""
     points = []
-    for at, trial in trials.items():
+    for at in values:
         try:
-            points.append(Point(at, *trial.count(f"Testing with {at} {unit}")))
+            points.append(Point(at, *trial_at(at).count(f"Testing with {at} {unit}")))
         except UnfitGalleryError:
-            if not points and at == max(trials):
+            if not points and at == values[-1]:
                 raise
     return points

@@ -106,7 +106,9 @@ def browse(bench: StoredBench, params: Params) -> Galleries:
 def selection(bench: StoredBench, params: Params, ticked: list[str]) -> list[Photo]:
     """The ticked photos, or with `all` every photo that the search finds, on any page."""
     if "all" in params:
-        chosen = _search(bench, params)
+        # Photos that arrive while the user is being asked are not among those that they meant.
+        newest = params.count("newest", 10**17, 0, 10**17)
+        chosen = [photo for photo in _search(bench, params) if photo.id <= newest]
     else:
         chosen = [bench.current_roster.photo(each) for each in dict.fromkeys(ticked)]
     if not chosen:

@@ -1,12 +1,11 @@
 """Opening a laboratory, and keeping it tidy while it runs."""
 
+import logging
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from eigenweb import settings
-from eigenweb.errors import EigenwebError
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab import classes, importing
 from eigenweb.lab.access import SAMPLE, Visitor
@@ -36,16 +35,16 @@ def tidy(lab: Lab) -> None:
     """Forget whatever has had its time."""
     lab.queries.forget()
     lab.jobs.tidy()
-    for import_id, upload in list(lab.undecided.items()):
-        if time.monotonic() - upload.began > settings.QUERY_SECONDS:
-            lab.undecided.pop(import_id, upload).discard()
+    lab.drop_undecided(lambda upload: time.monotonic() - upload.began > settings.QUERY_SECONDS)
     classes.purge_expired(lab)
 
 
 def keep_tidy(lab: Lab) -> None:
     def forever() -> None:
         while not lab.closed.wait(_TIDY_SECONDS):
-            with suppress(EigenwebError):  # a full disk, say: try again next time
+            try:
                 tidy(lab)
+            except Exception:  # a full disk, say: expiry must go on next time
+                logging.getLogger(__name__).exception("Tidying up failed")
 
     threading.Thread(target=forever, daemon=True).start()

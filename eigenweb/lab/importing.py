@@ -6,15 +6,15 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import Image
 
 from eigenweb import settings
-from eigenweb.errors import EigenwebError, NotFoundError, StorageError
+from eigenweb.errors import BadInputError, EigenwebError, NotFoundError, StorageError
 from eigenweb.figures import pictures
 from eigenweb.intake import images, reading
 from eigenweb.intake import photos as incoming
@@ -28,6 +28,8 @@ from eigenweb.store import collections, imports, photos
 from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
 
+Items = Generator[incoming.Photo | incoming.Skipped]
+
 _BATCH_PHOTOS, _BATCH_BYTES = 200, 8 * settings.MB
 INTERRUPTED = "Eigenweb stopped before this import finished, so none of it was added. Add it again."
 
@@ -35,9 +37,10 @@ INTERRUPTED = "Eigenweb stopped before this import finished, so none of it was a
 class Upload:
     """Files on their way in, in a folder of their own until they have been read."""
 
-    def __init__(self, lab: Lab) -> None:
-        lab.incoming.mkdir(exist_ok=True)
-        self.folder = Path(tempfile.mkdtemp(dir=lab.incoming))
+    def __init__(self, lab: Lab, collection: Collection) -> None:
+        self.collection_id = collection.id
+        lab.db.incoming.mkdir(exist_ok=True)
+        self.folder = Path(tempfile.mkdtemp(dir=lab.db.incoming))
         self.began = time.monotonic()
         self.sources: list[reading.Source] = []
         self.choices = Choices()
@@ -80,29 +83,24 @@ class Status:
 
 def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) -> str:
     """Import in the background. Returns the import's id."""
-
-    def work(job: Job, import_id: str) -> None:
-        try:
-            with closing(_read(upload, job)) as items:
-                add(lab, visitor, collection, import_id, items, upload.choices, job)
-        except incoming.AmbiguousShapeError as error:
-            upload.shapes = list(error.choices)
-            lab.undecided[import_id] = upload
-            _fail(lab, import_id, f"{error.file} does not say what shape its pictures have.")
-        except Exception as error:
-            if not isinstance(error, EigenwebError):
-                logging.getLogger(__name__).exception("An import failed")
-                error = EigenwebError("The import met a fault in Eigenweb; nothing was added.")
-            upload.discard()
-            _fail(lab, import_id, str(error))
-
     import_id = secrets.token_urlsafe(9)
-    imports.begin(lab.db, import_id, collection.id, visitor.id)
-    try:
-        lab.jobs.start(visitor.id, collection.id, import_id, lambda job: work(job, import_id))
-    except EigenwebError as error:
-        _fail(lab, import_id, str(error))
-        raise
+
+    def let_go(_: object = None) -> None:
+        if import_id not in lab.undecided:
+            upload.discard()
+
+    def read(job: Job) -> Items:
+        try:
+            yield from reading.read(upload.sources, upload.choices.shape, job.progress)
+        except incoming.AmbiguousShapeError as error:
+            upload.shapes, lab.undecided[import_id] = error.choices, upload
+            raise BadInputError(f"{error.file} does not say what shape its faces have.") from None
+        finally:
+            let_go()
+
+    job = _begin(lab, visitor, collection, import_id, read, upload.choices)
+    # A job that is cancelled before its first turn never reads.
+    job.outcome.add_done_callback(let_go)
     return import_id
 
 
@@ -115,16 +113,9 @@ def add_now(
 ) -> str:
     """Import photos that have been read already, and wait for it."""
     import_id = secrets.token_urlsafe(9)
-
-    def work(job: Job) -> None:
-        imports.begin(lab.db, import_id, collection.id, visitor.id)
-        try:
-            add(lab, visitor, collection, import_id, items, choices, job)
-        except EigenwebError as error:
-            _fail(lab, import_id, str(error))
-            raise
-
-    lab.jobs.start(visitor.id, collection.id, import_id, work).outcome.result()
+    _begin(
+        lab, visitor, collection, import_id, lambda _: (each for each in items), choices
+    ).outcome.result()
     return import_id
 
 
@@ -139,7 +130,24 @@ def keep_query(
     return add_now(lab, visitor, collection, [photo], choices)
 
 
-def add(
+def _begin(
+    lab: Lab,
+    visitor: Visitor,
+    collection: Collection,
+    import_id: str,
+    read: Callable[[Job], Items],
+    choices: Choices,
+) -> Job:
+    def work(job: Job) -> None:
+        with _recording_failure(lab, import_id), closing(read(job)) as items:
+            _add(lab, visitor, collection, import_id, items, choices, job)
+
+    imports.begin(lab.db, import_id, collection.id, visitor.id)
+    with _recording_failure(lab, import_id):
+        return lab.jobs.start(visitor.id, collection.id, import_id, work)
+
+
+def _add(
     lab: Lab,
     visitor: Visitor,
     collection: Collection,
@@ -200,8 +208,6 @@ def undo(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> 
     """Stop an import that is running, and take back whatever it added."""
     status(lab, visitor, collection, import_id)
     lab.jobs.stop(lambda job: job.key == import_id)
-    if waiting := lab.undecided.pop(import_id, None):
-        waiting.discard()
     with lab.changing(collection.id):
         record = imports.get(lab.db, import_id)
         imports.end(lab.db, import_id, "undone", {})
@@ -217,11 +223,6 @@ def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, sh
         raise NotFoundError("That upload is no longer held here. Add the file again.")
     upload.choices = Choices(upload.choices.gallery, upload.choices.person, shape)
     return start(lab, visitor, collection, upload)
-
-
-def _read(upload: Upload, job: Job) -> Generator[incoming.Photo | incoming.Skipped]:
-    yield from reading.read(upload.sources, upload.choices.shape, job.progress)
-    upload.discard()
 
 
 def _stage(
@@ -248,6 +249,8 @@ def _stage(
             arrival.skipped.append(item)
             continue
         record = arrival.note(item)._replace(student_id=visitor.id)
+        if collection.class_id:  # a file's name may say more than its owner agreed to show
+            record = record._replace(name=f"photo {record.digest[:6]}")
         batch.append((record, pictures.thumbnail(item.image), item.picture.stored()))
         if len(batch) >= _BATCH_PHOTOS or sum(len(each[2]) for each in batch) > _BATCH_BYTES:
             flush()
@@ -272,7 +275,17 @@ def _choose_framing(lab: Lab, collection: Collection, arrival: Arrival) -> Colle
     return collection._replace(framing=arranging.framing_for(present + arrival.photos, image_of))
 
 
-def _fail(lab: Lab, import_id: str, reason: str) -> None:
-    with suppress(StorageError):  # `status` explains an import that could not record its end
-        imports.end(lab.db, import_id, "failed", {"error": reason})
-        lab.db.scrub()
+@contextmanager
+def _recording_failure(lab: Lab, import_id: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        reason = str(error)
+        if not isinstance(error, EigenwebError):
+            logging.getLogger(__name__).exception("An import failed")
+            reason = "The import met a fault in Eigenweb, so nothing was added."
+        with suppress(StorageError):  # `status` explains an import that could not record its end
+            if import_id in imports.running(lab.db):
+                imports.end(lab.db, import_id, "failed", {"error": reason})
+                lab.db.scrub()
+        raise

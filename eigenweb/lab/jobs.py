@@ -1,5 +1,6 @@
 """Work that runs beside the requests, shows progress, can be cancelled and shares the cores."""
 
+import math
 import os
 import secrets
 import threading
@@ -17,7 +18,7 @@ T = TypeVar("T")
 Owner = str | None  # a student's id, or None for whoever runs the server
 
 _SLICE_SECONDS = 0.1
-_UNCLAIMED_SECONDS = 60
+_UNWATCHED_SECONDS, _UNCLAIMED_SECONDS = 5, 60
 # Work that has begun holds its memory while it waits for another turn.
 _BEGUN_PER_OWNER = 2
 
@@ -85,13 +86,16 @@ class Job:
         self.cancelled = False
         self.outcome: futures.Future[Any] = futures.Future()
         self.watchers = 0
-        self.last_watched = time.monotonic()
+        self.last_watched = math.inf  # an import goes on with nobody watching
+        self.held_back = False  # by its owner's other work
         self._turns = turns
 
     def progress(self, share: float) -> None:
         """Heavy work calls this often: it is where a job is cancelled or gives way."""
         self.share = share
         self._turns.share(self)
+        if not self.watchers and time.monotonic() - self.last_watched > _UNWATCHED_SECONDS:
+            self.cancelled = True
         if self.cancelled:
             raise CancelledError
 
@@ -99,13 +103,24 @@ class Job:
     def turn(self, title: str) -> Iterator[None]:
         """Hold a core. Never wait for another job inside."""
         self.title = title
-        with self._turns.begun[self.owner]:
-            self._turns.take(self)
-            try:
-                self.progress(0)
-                yield
-            finally:
-                self._turns.give_back(self)
+        room = self._turns.begun[self.owner]
+        while not room.acquire(timeout=0.1):
+            self.held_back = True
+            self.progress(0)
+        self.held_back = False
+        self._turns.take(self)
+        try:
+            self.progress(0)
+            yield
+        finally:
+            self._turns.give_back(self)
+            room.release()
+
+    def follow(self, leader: "Job") -> None:
+        """While waiting for another job's result: show its progress, and keep it wanted."""
+        leader.last_watched = max(leader.last_watched, time.monotonic())
+        self.title = leader.title
+        self.progress(leader.share)
 
 
 class Jobs:
@@ -145,8 +160,9 @@ class Jobs:
         """
         key = owner, scope, key
         with self._lock:
-            job = self._answers.get(key) or self.start(owner, scope, key, work)
-            self._answers[key] = job
+            job = self._answers.get(key)
+            if job is None or job.cancelled:
+                job = self._answers[key] = self.start(owner, scope, key, work)
             job.watchers += 1
         finished = futures.wait([job.outcome], patience).done
         with self._lock:
@@ -188,7 +204,7 @@ class Jobs:
 
     def tidy(self) -> None:
         long_ago = time.monotonic() - _UNCLAIMED_SECONDS
-        self._abandon(lambda job: job.outcome.done() and job.last_watched < long_ago)
+        self._abandon(lambda job: not job.watchers and job.last_watched < long_ago)
 
     def _abandon(self, wanted: Callable[[Job], bool]) -> None:
         with self._lock:

@@ -2,17 +2,16 @@
 
 import functools
 import hashlib
-import shutil
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from eigenweb import settings
 from eigenweb.core.recipe import Recipe
-from eigenweb.errors import NotFoundError, StorageError
+from eigenweb.errors import NotFoundError, StorageError, TooManyError
 from eigenweb.lab import preparing, saving
 from eigenweb.lab.bench import Bench, Progress
 from eigenweb.lab.cache import Cache, weigh
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SLOW_SECONDS = 1.0
+_ATTEMPTS = 20
 
 
 class Lab:
@@ -41,13 +41,11 @@ class Lab:
         self.queries = Queries()
         self.undecided: dict[str, Upload] = {}  # by import: matrices that wait for their shape
         self.closed = threading.Event()
-        self.incoming = folder / "incoming"
-        shutil.rmtree(self.incoming, ignore_errors=True)
+        self._starting_refit = threading.Lock()
 
     def close(self) -> None:
         self.closed.set()
         self.jobs.stop(lambda _: True)
-        shutil.rmtree(self.incoming, ignore_errors=True)
         self.db.close()
 
     def at_bench(
@@ -61,10 +59,17 @@ class Lab:
         """Do `work` on a collection as it is now. See `Jobs.answer` for `key` and `patience`."""
 
         def attempt(job: Job) -> T:
-            while True:
+            for _ in range(_ATTEMPTS):
                 with suppress(preparing.ChangedError):
-                    return work(StoredBench(self, collection_id, job))
+                    bench = StoredBench(self, collection_id, job)
+                    result = work(bench)
+                    # Once a student has withdrawn, not even an answer under way may show them.
+                    if not bench.collection.class_id or bench.scope == self.cache.scope(
+                        collection_id
+                    ):
+                        return result
                 job.progress(0)
+            raise TooManyError("This collection keeps changing. Try again in a moment.")
 
         return self.jobs.answer(owner, collection_id, key, attempt, patience)
 
@@ -81,6 +86,12 @@ class Lab:
     def forget(self, collection_id: str) -> None:
         self.cache.forget(collection_id)
         self.jobs.forget(collection_id)
+        self.drop_undecided(lambda upload: upload.collection_id == collection_id)
+
+    def drop_undecided(self, wanted: Callable[["Upload"], bool]) -> None:
+        for import_id, upload in list(self.undecided.items()):
+            if wanted(upload):
+                self.undecided.pop(import_id, upload).discard()
 
     def refit(self, collection_id: str) -> None:
         """Bring a class collection's model up to date in the background, one refit at a time."""
@@ -97,7 +108,7 @@ class Lab:
                 bench.basis(recipe, 1)
                 self.cache.put(bench.scope, "settled", roster)
 
-        with self.db.write():  # only as a lock, so that two imports start one refit
+        with self._starting_refit:
             if not self.refitting(collection_id):
                 self.jobs.start("refits", collection_id, "refit", catch_up)
 
@@ -115,8 +126,6 @@ class StoredBench(Bench):
         if collection is None:
             raise NotFoundError("That collection was deleted a moment ago.")
         self.collection, self.name = collection, collection.name
-        # The cache may drop a value that this job asks for again.
-        self._held: dict[Hashable, Any] = {}
         self.current_roster = lab.cache.get(
             self.scope, ("roster", collection.revision), job, self._read_roster
         )
@@ -133,11 +142,8 @@ class StoredBench(Bench):
         if key is None:
             return in_turn()
         key = self.roster.fingerprint, key
-        if key not in self._held:
-            make = functools.partial(self._saved, key, in_turn) if save else in_turn
-            self._held[key] = self.lab.cache.get(self.scope, key, self.job, make)
-        value: T = self._held[key]
-        return value
+        make = functools.partial(self._saved, key, in_turn) if save else in_turn
+        return self.lab.cache.get(self.scope, key, self.job, make)
 
     def stored_faces(self, photos: list[Photo]) -> Iterable[tuple[int, Faces]]:
         return preparing.faces(self.lab.db, photos, self.roster.framing)

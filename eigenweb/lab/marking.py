@@ -25,6 +25,7 @@ from eigenweb.store.answers import Sheet
 from eigenweb.store.classes import Student
 
 _OWN_PHOTOS = 12
+_NUMBER_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ def _follow(value: Any, path: str) -> Any:
 def _check(step: Step, typed: str, solution: Solution) -> tuple[bool | None, str | None]:
     if solution.number is None or not typed:
         return None, solution.trouble
-    readings = _readings(typed)
+    readings = _readings(typed) if len(typed) <= _NUMBER_LENGTH else []
     if not readings:
         return False, "Type one number, such as 12.5."
     slack = step.tolerance + 1e-9 * abs(solution.number)

@@ -24,7 +24,7 @@ _BATCH = 64
 
 
 class ChangedError(Exception):
-    """A photo was deleted or cropped anew while its collection was being read: start again."""
+    """A photo was deleted while its collection was being read: start again."""
 
 
 def parse_box(text: str) -> Box:
@@ -66,9 +66,7 @@ def faces(db: Database, wanted: Sequence[Photo], framing_name: str) -> Iterator[
     unread = {photo.id: photo for photo in wanted}
     for row in derived.prepared(db, framing_name, list(unread)):
         photo = unread.pop(row.photo_id)
-        if row.stamp != (photo.crop or ""):
-            raise ChangedError
-        if len(row.data) != row.height * row.width:
+        if row.stamp != (photo.crop or "") or len(row.data) != row.height * row.width:
             row = _framed(db, photo, framing_name)
         yield photo.id, np.frombuffer(row.data, np.uint8).reshape(row.height, row.width)
     if unread:

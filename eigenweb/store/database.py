@@ -1,6 +1,7 @@
 """Opening the data folder: its lock, migrations, transactions and erasing."""
 
 import queue
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -44,6 +45,8 @@ class Database:
             raise StorageError(
                 f"The data folder {folder} {_READ_ONLY} ({error.strerror})."
             ) from None
+        self.incoming = folder / "incoming"  # for files on their way in
+        shutil.rmtree(self.incoming, ignore_errors=True)
         self._readers: queue.LifoQueue[sqlite3.Connection] = queue.LifoQueue()
         self._writing = threading.RLock()
         with self._plain_errors():

@@ -54,6 +54,7 @@ def check() -> None:
 
 
 def _visitor() -> Visitor | None:
-    if site_of().classroom is None or session.get("teacher"):
+    classroom = site_of().classroom
+    if classroom is None or session.get("teacher") == classroom.teacher_pass:
         return Visitor()
     return classes.signed_in(lab(), session["student"]) if "student" in session else None

@@ -38,7 +38,10 @@ def edit() -> Response:
     chosen = at_bench(lambda bench: galleries.selection(bench, asked, ticked))
     if asked["action"] == "delete":
         what = f"“{chosen[0].name}”" if len(chosen) == 1 else plural(len(chosen), "photo")
-        if page := asking(f"Delete {what}?", "This cannot be undone.", "Delete", _back()):
+        newest = str(max(each.id for each in chosen))
+        if page := asking(
+            f"Delete {what}?", "This cannot be undone.", "Delete", _back(), newest=newest
+        ):
             return page
     galleries.edit(lab(), g.collection, chosen, asked)
     return done(_back(), {"changed": len(chosen)})

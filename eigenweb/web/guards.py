@@ -1,7 +1,7 @@
 """Which requests are answered at all, and the headers on every answer."""
 
 import ipaddress
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from flask import Response, request
 
@@ -20,6 +20,8 @@ _SHARE = "Eigenweb has no sign-in, so it answers only this computer; to share it
 
 
 def check_sender() -> None:
+    if not request.query_string.isascii():  # Werkzeug would raise wherever it is read
+        request.query_string = quote(request.query_string, safe="%&=+").encode()
     classroom = site_of().classroom
     if classroom is None:
         _check_local()

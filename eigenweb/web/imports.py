@@ -34,7 +34,7 @@ def choices() -> importing.Choices:
 @needs(Right.ADD)
 def add() -> Response:
     quotas.check_student(lab(), g.visitor, 1, 0)
-    upload = importing.Upload(lab())
+    upload = importing.Upload(lab(), g.collection)
     try:
         cast(SpoolingRequest, request).receive(upload, quotas.upload_bytes(g.visitor))
         upload.choices = choices()

@@ -52,7 +52,7 @@ def teacher() -> Response:
     classroom, key = site_of().classroom, request.args.get("key", "")
     if not classroom or not secrets.compare_digest(key.encode(), classroom.teacher_key.encode()):
         raise ForbiddenError("That link is not this server's. Use the one now in its terminal.")
-    _sign_in(teacher=True)
+    _sign_in(teacher=classroom.teacher_pass)
     return done(url_for("teaching.index"))
 
 

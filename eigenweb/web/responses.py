@@ -48,12 +48,12 @@ def done(url: str, data: Any = None, status: int = 200) -> Response:
     return Response(status=303, headers={"Location": url})
 
 
-def asking(question: str, detail: str, button: str, back: str) -> Response | None:
+def asking(question: str, detail: str, button: str, back: str, **fields: str) -> Response | None:
     """A page that asks before something is lost, unless this request is its answer."""
     if wants_json() or "confirmed" in request.form:
         return None
     words = {"question": question, "detail": detail, "button": button, "back": back}
-    return respond("confirm.html", words)
+    return respond("confirm.html", words, fields=[*fields.items(), *request.form.items(multi=True)])
 
 
 def picture(data: bytes) -> Response:

@@ -1,5 +1,6 @@
 """What one running app holds, and how a view reaches it."""
 
+import hashlib
 import importlib
 import threading
 from collections.abc import Callable
@@ -29,6 +30,11 @@ class Classroom:
     teacher_key: str
     urls: list[str]  # where students reach the server, the likeliest first
     self_signed: bool = False
+
+    @property
+    def teacher_pass(self) -> str:
+        """What the teacher's cookie holds, so that a restart signs every teacher out."""
+        return hashlib.sha256(self.teacher_key.encode()).hexdigest()
 
 
 class Site:
@@ -90,6 +96,6 @@ def at_bench(
     """Work on the request's collection. A page that takes long turns into a progress bar."""
     reading = request.method in ("GET", "HEAD")
     patient = wait or wants_json() or not reading
-    key = (request.full_path, wants_json()) if reading else object()
+    key = object() if patient else request.full_path
     patience = None if patient else settings.PATIENCE_SECONDS
     return lab().at_bench(g.visitor.id, collection_id or g.collection.id, key, work, patience)

@@ -151,11 +151,10 @@ def reports(worksheet_id: str) -> Response:
 
 
 def _papers(sheet: Worksheet, students: list[Student], *, figures: bool = False) -> list[Paper]:
-    return lab().at_bench(
-        None,
-        SAMPLE,
-        object(),
+    return at_bench(
         lambda bench: [marking.paper(bench, sheet, each, figures=figures) for each in students],
+        wait=True,
+        collection_id=SAMPLE,
     )
 
 

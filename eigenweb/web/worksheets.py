@@ -8,7 +8,7 @@ from eigenweb.lab.marking import Paper
 from eigenweb.lab.results import file_name
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import done, download, is_fragment, respond
-from eigenweb.web.site import lab, params, wants_json
+from eigenweb.web.site import at_bench, lab, params, wants_json
 
 blueprint = Blueprint("worksheets", __name__, url_prefix="/worksheets")
 
@@ -57,9 +57,8 @@ def report(worksheet_id: str) -> Response:
 
 def _paper(worksheet_id: str, *, figures: bool = False) -> Paper:
     sheet, student = worksheets.get(lab().folder, worksheet_id), g.visitor.student
-    return lab().at_bench(
-        g.visitor.id,
-        SAMPLE,
-        object(),
+    return at_bench(
         lambda bench: marking.paper(bench, sheet, student, figures=figures),
+        wait=True,
+        collection_id=SAMPLE,
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from support import JSON, User
 
 from eigenweb.lab import guessing
@@ -54,6 +56,12 @@ def test_guessing_is_stopped_without_locking_out_the_address(school, monkeypatch
     assert without_cookies[-1].status_code == 429
     assert waits[-1] > 0
     assert school.student("Honest").client.get("/", headers=JSON).status_code == 200
+
+
+def test_the_teachers_sign_in_ends_with_the_secret_link(school, start, classroom):
+    again = User(start(replace(classroom, teacher_key="another")))
+    again.client.set_cookie("eigenweb", school.teacher.client.get_cookie("eigenweb").value)
+    again.get("/classes", 401)
 
 
 def test_a_sign_in_survives_a_restart(school, start, classroom):

@@ -110,6 +110,7 @@ def test_class_photos_need_consent_and_never_reach_a_report(school):
         files = {f"x/{n}.jpg": scene(face) for n, face in enumerate(faces)}
         student.add(school.photos, files, consent="yes", person="Somebody else")
     assert bo.get(school.photos)["people"] == ["Ada", "Bo"]
+    assert ".jpg" not in str(bo.get(school.photos)) + str(bo.get(f"{school.photos}/match"))
     report = bo.page(f"{school.photos}/evaluate/report", save=1)
     assert "taken for" in report
     assert not re.search("image/(png|jpeg)", report)

@@ -111,7 +111,7 @@ def test_a_large_photo_is_reduced_and_still_matches_itself_exactly(user):
     assert user.match(url, large)["ranking"][0]["distance"] == 0
 
 
-def test_an_unclear_matrix_offers_shapes_to_pick_from(user):
+def test_an_unclear_matrix_offers_shapes_to_pick_from(user, folder):
     file = io.BytesIO()
     np.save(file, np.random.default_rng(0).integers(0, 256, (12, 30 * 40), "u1"))
     url = user.create()
@@ -120,6 +120,9 @@ def test_an_unclear_matrix_offers_shapes_to_pick_from(user):
     assert 'name="shape"' in user.page(url, **{"import": report["id"]})
     picked = user.post(f"{report['job']}/shape", 202, shape=report["shapes"][0]["shape"])
     assert user.wait(picked["job"])["added"] == 12
+    user.add(url, {"faces.npy": file.getvalue()})
+    user.post(f"{url}/delete")
+    assert not list((folder / "incoming").iterdir())
 
 
 def test_more_than_a_thousand_files_arrive_in_one_form(user):

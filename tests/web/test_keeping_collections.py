@@ -1,3 +1,5 @@
+import re
+
 from support import SAMPLE, User, bytes_in, people, png, scene, slices
 
 
@@ -32,6 +34,15 @@ def test_deleting_asks_a_person_first(user):
     assert user.get(url)["training"]["count"] == 9
     user.client.post(f"{url}/photos/edit", data=form | {"confirmed": "yes"})
     assert user.get(url)["training"]["count"] == 0
+
+
+def test_photos_that_arrive_while_asking_are_not_deleted(user):
+    url, form = user.create(people([1])), {"action": "delete", "all": "yes"}
+    asked = user.client.post(f"{url}/photos/edit", data=form).text
+    user.add(url, people([2]))
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', asked))
+    user.client.post(f"{url}/photos/edit", data=fields | {"confirmed": "yes"})
+    assert user.get(url)["people"] == ["s2"]
 
 
 def test_everything_survives_a_restart(start):

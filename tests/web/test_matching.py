@@ -41,7 +41,7 @@ def test_a_face_on_a_larger_background_finds_its_person(reader):
 
 def test_of_several_faces_the_user_picks_one(reader):
     match = reader.match(SAMPLE, scene((6, 2), (13, 2)))
-    boxes = [",".join(map(str, box.values())) for box in match["query"]["boxes"]]
+    boxes = ["{x},{y},{width},{angle}".format(**box) for box in match["query"]["boxes"]]
     picked = [
         reader.get(f"{SAMPLE}/match", query=match["query"]["token"], box=box) for box in boxes
     ]

@@ -57,6 +57,11 @@ def test_values_just_past_a_bound_are_refused(reader, query):
     assert 400 <= response.status_code < 500
 
 
+def test_raw_bytes_in_a_url_get_a_reason_too(reader):
+    raw = {"QUERY_STRING": "components=\xff"}
+    assert reader.client.get(f"{SAMPLE}/match", environ_overrides=raw).status_code == 400
+
+
 def test_every_form_sent_empty_or_wrong_gets_a_reason(app, user):
     url = user.create(people())
     photo = user.photos(url)[0]["id"]

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -12,7 +12,7 @@ from support import SAMPLE, User, people, png
 from eigenweb import settings
 from eigenweb.lab import bench, laboratory, preparing
 from eigenweb.lab.cache import Cache
-from eigenweb.lab.jobs import Jobs
+from eigenweb.lab.jobs import Jobs, PendingError
 
 
 def counting(monkeypatch, module, name):
@@ -90,6 +90,33 @@ def test_one_students_endless_work_does_not_stall_another():
         jobs.start(owner, "sample", object(), hog)
     assert jobs.answer("patient", "sample", "page", quick, patience=20) == "done"
     jobs.stop(lambda _: True)
+
+
+def test_nobody_waits_behind_another_students_queue_and_unwatched_work_ends(monkeypatch):
+    jobs, cache, begun = Jobs(), Cache(10_000), threading.Semaphore(0)
+
+    def hog(job):
+        with job.turn("Hogging"):
+            begun.release()
+            while True:
+                threading.Event().wait(0.005)
+                job.progress(0)
+
+    def shared(job):
+        def compute():
+            with job.turn("Fitting"):
+                return job.owner
+
+        return cache.get(cache.scope("sample"), "model", job, compute)
+
+    for key, work in enumerate([hog, hog, shared]):
+        with pytest.raises(PendingError):
+            jobs.answer("greedy", "sample", key, work, patience=0.05)
+        assert work is shared or begun.acquire(timeout=10)
+    assert jobs.answer("patient", "sample", 0, shared, patience=20) == "patient"
+    running = [job.outcome for job in jobs.find(lambda _: True)]
+    monkeypatch.setattr("eigenweb.lab.jobs._UNWATCHED_SECONDS", 0)
+    assert not wait(running, timeout=10).not_done
 
 
 def test_the_cache_keeps_to_its_budget_and_refuses_what_is_stale():
