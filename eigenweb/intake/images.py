@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from eigenweb.intake.members import damaged, empty
 # Pillow's default list includes EPS, which runs Ghostscript. The first five are loaded up
 # front, and any later one makes Pillow import all its plugins.
 _FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
+_TEXT = re.compile(rb"(?!P[1-7fF]\s)[\t\n\r -~]{32}")
 
 # Pillow warns of damaged metadata, which is dropped, and of sizes, which are checked here.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -97,6 +99,9 @@ def size_within(size: tuple[int, int], side: int) -> tuple[int, int]:
 
 def _open(data: bytes, name: str) -> Image.Image:
     formats: tuple[str, ...] = _FORMATS
+    # Data sets come with notes, which would make Pillow load every plugin before it gave up.
+    if _TEXT.match(data):
+        raise UnidentifiedImageError
     if data[4:8] == b"ftyp":
         import pillow_heif
 

@@ -25,6 +25,7 @@ class Look:
     def __init__(self, faces: NDArray[np.uint8], photo_size: Size | None) -> None:
         self.faces, self.photo_size = faces, photo_size
         self.size: Size = faces.shape[2], faces.shape[1]
+        self.nbytes = faces.nbytes
         self._sketch_size = self.size_with(_SKETCH_PIXELS)
 
     def size_with(self, pixels: int) -> Size:

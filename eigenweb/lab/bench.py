@@ -77,7 +77,7 @@ class Bench(ABC):
         photos, pixels = roster.training + roster.test, size.width * size.height
         if pixels > math.prod(roster.size) and len(photos) * pixels > settings.ENLARGED_BYTES:
             raise TooLargeError(
-                f"{len(photos):,} faces are too many to enlarge to {size}. Use {roster.size} or less."
+                f"{len(photos):,} faces are too many to enlarge. Use {roster.size} or less."
             )
 
         def load(progress: Progress) -> Dataset:
