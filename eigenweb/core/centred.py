@@ -30,8 +30,9 @@ class Centred:
     @cached_property
     def sum_of_squares(self) -> float:
         n, d = self.rows.shape
-        parts = (self.rows[part] - self.mean for part in blocks(n, BLOCK_VALUES // d))
-        return float(sum(np.vdot(part, part) for part in parts))
+        mean = self.mean.astype(np.float32 if self.is_bytes else np.float64)
+        parts = (self.rows[part] - mean for part in blocks(n, BLOCK_VALUES // d))
+        return float(sum(np.vecdot(part, part).sum(dtype=np.float64) for part in parts))
 
     def gram(self, progress: Progress = None) -> Floats:
         """AAᵀ, (n, n)."""
@@ -61,6 +62,17 @@ class Centred:
     def times(self, vectors: Floats, progress: Progress = None) -> Floats:
         """A·u for each row u of `vectors` (k, d), as columns (n, k)."""
         return centred_times(self.rows, self.mean, vectors, progress)
+
+    def gram_times(self, vectors: Floats, progress: Progress = None) -> Floats:
+        """AAᵀ·vectors, (n, k), without forming AAᵀ."""
+        dtype = np.float32 if self.is_bytes else np.float64
+        factors, mean = vectors.T.astype(dtype, order="C"), self.mean.astype(dtype)
+        products = np.zeros_like(factors)
+        for columns in blocks(len(mean), 256, progress):
+            block = self.rows[:, columns].astype(dtype)
+            block -= mean[columns]
+            products += (factors @ block) @ block.T
+        return products.T.astype(np.float64)
 
     def blend(self, amounts: Floats, progress: Progress = None) -> Floats:
         """Aᵀv for each column v of `amounts` (n, k), as rows (k, d)."""

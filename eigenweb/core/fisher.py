@@ -18,7 +18,9 @@ def fisher_directions(weights: Floats, labels: Ints, count: int, ridge: float) -
     c = weights.shape[1]
     r = ridge * np.vdot(weights, weights) / c
     whiten = np.linalg.inv(np.linalg.cholesky(within.T @ within + r * np.eye(c))).T
-    between = between @ whiten
-    _, vectors = np.linalg.eigh(between.T @ between)
+    # p people differ along p − 1 directions at most. A trace of the total scatter puts the
+    # others in order of variance, where rounding would otherwise decide.
+    scatter = between.T @ between + 1e-6 * (weights.T @ weights)
+    _, vectors = np.linalg.eigh(whiten.T @ scatter @ whiten)
     directions: Floats = whiten @ vectors[:, ::-1][:, :count]
     return directions

@@ -19,6 +19,8 @@ from eigenweb.errors import UnfitGalleryError
 
 FISHER_METHODS = ("fisherfaces", "robust")
 LARGEST_OWN_CHOICE = 300
+ROBUST_RIDGE = 0.05
+FISHERFACES_RIDGE = 1e-4  # only enough to keep duplicate photos from dividing by zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,21 +63,17 @@ def principal_step(
     if recipe.method == "fisherfaces":
         _check_fisherfaces(labels)
     wanted = recipe.components or _own_choice(labels, recipe.method)
-    if (
-        isinstance(wanted, int)
-        and min(wanted, len(features) - 1, features.shape[1]) > settings.COMPONENTS
-    ):
-        raise UnfitGalleryError(
-            f"At most {settings.COMPONENTS:,} components can be kept: ask for fewer."
-        )
+    if isinstance(wanted, int):
+        _check_count(min(wanted, len(features) - 1 - recipe.skip, features.shape[1]))
     pca = fit(features[:, None], wanted, recipe.skip, progress)
+    _check_count(len(pca.eigenvalues))
     if len(pca.eigenvalues) == 0 and recipe.skip:
         raise UnfitGalleryError(
             f"Skipping {recipe.skip} components leaves none in this gallery: "
             "skip fewer, or add more photos."
         )
     if recipe.method == "robust" and len(pca.eigenvalues) < 2:
-        return None
+        return None  # angles need two dimensions, so the features themselves are compared
     if len(pca.eigenvalues) == 0:
         raise UnfitGalleryError(
             f"{recipe.method.capitalize()} need at least two training photos that differ: "
@@ -89,8 +87,11 @@ def add_fisher_step(pca: Eigenfaces | None, labels: Ints, recipe: Recipe) -> Pro
     if pca is None or recipe.method not in FISHER_METHODS or people < 2:
         return Projection(pca, None)
     if recipe.method == "robust":
-        return Projection(pca, fisher_directions(pca.weights, labels, max(people - 1, 10), 0.1))
-    directions = fisher_directions(pca.weights, labels, people - 1, 1e-4)
+        # Every direction is kept. The first p − 1 alone would leave two friends a line to
+        # stand on, and a stranger nowhere else to go.
+        count = len(pca.eigenvalues)
+        return Projection(pca, fisher_directions(pca.weights, labels, count, ROBUST_RIDGE))
+    directions = fisher_directions(pca.weights, labels, people - 1, FISHERFACES_RIDGE)
     return Projection(pca, directions / np.linalg.norm(directions, axis=0))
 
 
@@ -112,4 +113,12 @@ def _check_fisherfaces(labels: Ints) -> None:
         raise UnfitGalleryError(
             "Fisherfaces need two or more photos of at least one person: "
             "add more training photos, or use another method."
+        )
+
+
+def _check_count(components: int) -> None:
+    if components > settings.COMPONENTS:
+        raise UnfitGalleryError(
+            f"This recipe needs more than {settings.COMPONENTS:,} components, which is the most "
+            "a model keeps: ask for fewer, or for a smaller share."
         )

@@ -1,47 +1,81 @@
-"""Known, stranger or not a face."""
+"""Known, stranger or not a face: two thresholds, set from the training photos alone.
 
-from dataclasses import dataclass
+A model flatters the photos it learned from, so the threshold for strangers comes from rehearsals:
+some people and some photos are withheld, the model is learned again, and they are matched.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenweb.core.arrays import Bytes, Flags, Floats, Progress, bytes_held
-from eigenweb.core.model import Model, Ranking
+from eigenweb.core.arrays import (
+    UNLABELLED,
+    Array,
+    Bytes,
+    Flags,
+    Floats,
+    Ints,
+    Progress,
+    bytes_held,
+    count_people,
+    spread_out,
+    stage,
+)
+from eigenweb.core.folding import shorten
+from eigenweb.core.likeness import face_distance, learn_face_pattern
+from eigenweb.core.matching import Matcher
+from eigenweb.core.methods import learn
+from eigenweb.core.model import Model, Ranking, describe
+from eigenweb.core.recipe import Recipe
+from eigenweb.errors import UnfitGalleryError
+
+REHEARSALS = 5
+MOST_PROBES = 300  # of each kind in a rehearsal; this many strangers end the rehearsals early
+# A space learned from fewer people has too few directions in which a stranger could differ.
+FEWEST_TO_REHEARSE = 8
+CAUTION = 0.8
+NEARLY_BLACK = 8  # mean grey level
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    same: Floats
-    different: Floats
+    same: Floats  # from withheld photos to the nearest photo of their own person
+    different: Floats  # from withheld people's photos to the nearest photo of anyone
     face_threshold: float
+    face_pattern: Floats
+    coverage: float  # the share of the gallery that those strangers were compared with
+    people: int
+    # In a small gallery the score is the Euclidean distance between features, not the model's.
+    feature_matcher: Matcher | None
 
     @property
     def nbytes(self) -> int:
-        return bytes_held(self)
+        return bytes_held(self, self.feature_matcher)
 
     def threshold(self, strictness: float) -> float | None:
-        return float(np.quantile(self.different, strictness)) if len(self.different) else None
+        """The score that about this share of strangers stay within. None: too few to judge."""
+        is_small = self.people < FEWEST_TO_REHEARSE
+        if len(self.different) == 0 or (is_small and len(self.same) == 0):
+            return None
+        # The whole gallery gives a stranger more photos to resemble than a rehearsal did.
+        limit = float(np.quantile(self.different, 1 - (1 - strictness) ** self.coverage))
+        if is_small:
+            # A few friends may be more unlike each other than the next stranger is, so step
+            # back towards the usual distance within one person: the fewer they are, the further.
+            limit -= CAUTION / self.people * max(limit - float(np.median(self.same)), 0)
+        return limit
 
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    score: Floats
-    face_distance: Floats
-    is_face: Flags
-    identity: NDArray[np.str_]
-    verdict: NDArray[np.str_]
+    score: Floats  # (m,) held against `threshold`
+    face_distance: Floats  # (m,) held against the calibration's `face_threshold`
+    is_face: Flags  # (m,)
+    identity: NDArray[np.str_]  # (m,) known, stranger or unsure, taking it for a face
+    verdict: NDArray[np.str_]  # (m,) one of those, or not_a_face
     threshold: float | None
-
-
-def calibrate(
-    model: Model, faces: Bytes, features: Bytes | None = None, progress: Progress = None
-) -> Calibration:
-    distances = model.matcher.distances(model.coordinates[:500])
-    np.fill_diagonal(distances, np.inf)
-    is_same = model.labels[:500, None] == model.labels
-    same = np.where(is_same, distances, np.inf).min(axis=1)
-    different = np.where(is_same, np.inf, distances).min(axis=1)
-    return Calibration(same[np.isfinite(same)], different[np.isfinite(different)], 0.5)
 
 
 def judge(
@@ -52,14 +86,87 @@ def judge(
     strictness: float,
     threshold: float | None = None,
 ) -> Verdicts:
-    score = ranking.distances.min(axis=1)
-    limit = calibration.threshold(strictness) if threshold is None else threshold
-    identity = (
-        np.full(len(faces), "unsure")
-        if limit is None
-        else np.where(score <= limit, "known", "stranger")
-    )
-    is_face = faces.std(axis=(1, 2)) > 1
-    return Verdicts(
-        score, 1.0 - is_face, is_face, identity, np.where(is_face, identity, "not_a_face"), limit
-    )
+    """The verdicts on faces (m, h, w). A raw `threshold` overrules `strictness`."""
+    # 1. Is it near enough to the person whom the classifier named?
+    distances = ranking.distances  # (m, n)
+    if calibration.feature_matcher is not None:
+        distances = calibration.feature_matcher.distances(describe(faces, model.recipe))
+    score = distances.min(axis=1, where=model.labels == ranking.people[:, None], initial=np.inf)
+    if threshold is None:
+        threshold = calibration.threshold(strictness)
+    if threshold is None:
+        identity = np.full(len(faces), "unsure")
+    else:
+        identity = np.where(score <= threshold, "known", "stranger")
+
+    # 2. Is it near enough to face space? A training photo is, and a dark frame may hide a face.
+    away = face_distance(faces, calibration.face_pattern)
+    is_face = (away <= calibration.face_threshold) | (score == 0)
+    is_dark = (faces.mean(axis=(1, 2)) < NEARLY_BLACK) & (np.ptp(faces, axis=(1, 2)) > 0)
+    verdict = np.where(is_face, identity, np.where(is_dark, "unsure", "not_a_face"))
+    return Verdicts(score, away, is_face, identity, verdict, threshold)
+
+
+def calibrate(
+    model: Model, faces: Bytes, features: Bytes | None = None, progress: Progress = None
+) -> Calibration:
+    """Set both thresholds from the faces (n, h, w) that `model` was trained on."""
+    labels, people = model.labels, count_people(model.labels)
+    recipe = replace(model.recipe, classifier="nearest")
+    if features is None:
+        features = describe(faces, recipe, stage(progress, 0, 0.3))
+    pattern, face_threshold = learn_face_pattern(faces)
+    if people >= FEWEST_TO_REHEARSE:
+        with suppress(UnfitGalleryError):  # part of the gallery may be too little for the recipe
+            same, different, coverage = _rehearse(features, labels, recipe, stage(progress, 0.3, 1))
+            return Calibration(same, different, face_threshold, pattern, coverage, people, None)
+
+    # Nothing is learned here, so leaving a photo out of its own row is rehearsal enough.
+    matcher = Matcher(features.copy(), labels, replace(recipe, distance="euclidean"))
+    probes = _some(labels != UNLABELLED)
+    distances = matcher.distances(features[probes], stage(progress, 0.3, 1))
+    distances[np.arange(len(probes)), probes] = np.inf
+    is_own = labels[probes, None] == labels
+    same, different = _nearest(distances, is_own), _nearest(distances, ~is_own & (labels >= 0))
+    coverage = 1 - 1 / max(people, 1)
+    return Calibration(same, different, face_threshold, pattern, coverage, people, matcher)
+
+
+def _rehearse(
+    features: Bytes, labels: Ints, recipe: Recipe, progress: Progress
+) -> tuple[Floats, Floats, float]:
+    """Same-person scores, strangers' scores, and the share of the gallery that each one met."""
+    rows: Array = shorten(features, recipe, stage(progress, 0, 0.1))
+    named = labels != UNLABELLED
+    _, person, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    place = np.argsort(np.argsort(labels, kind="stable"))  # one person's photos are consecutive
+    same, different, coverages = [], [], []
+    for turn in range(REHEARSALS):
+        step = stage(progress, 0.1 + 0.9 * turn / REHEARSALS, 0.1 + 0.9 * (turn + 1) / REHEARSALS)
+        is_stranger = named & (person % REHEARSALS == turn)
+        # The two counts run out of step, so that every turn has photos of each kind.
+        is_probe = named & ~is_stranger & (sizes[person] > 1) & (place % (REHEARSALS + 2) == turn)
+        kept = ~is_stranger & ~is_probe
+        own_rows = rows[kept]
+        projection = learn(own_rows, labels[kept], recipe, stage(step, 0, 0.8))
+        matcher = Matcher(projection.training_points(own_rows), labels[kept], recipe)
+        probes, strangers = _some(is_probe), _some(is_stranger)
+        points = projection.embed(rows[np.r_[probes, strangers]])
+        distances = matcher.distances(points, stage(step, 0.8, 1))
+        same.append(_nearest(distances[: len(probes)], labels[probes, None] == labels[kept]))
+        different.append(_nearest(distances[len(probes) :], named[kept]))
+        coverages.append(kept.mean())
+        if sum(map(len, different)) >= MOST_PROBES:
+            break
+    return np.concatenate(same), np.concatenate(different), float(np.mean(coverages))
+
+
+def _nearest(distances: Floats, among: Flags) -> Floats:
+    """Each row's least distance among the marked ones, for the rows that have any."""
+    least: Floats = distances.min(axis=1, where=among, initial=np.inf)
+    return least[np.isfinite(least)]
+
+
+def _some(marked: Flags) -> Ints:
+    indices = np.flatnonzero(marked)
+    return indices[spread_out(len(indices), MOST_PROBES)]
