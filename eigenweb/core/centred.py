@@ -69,7 +69,7 @@ class Centred:
         factors, mean = vectors.T.astype(dtype, order="C"), self.mean.astype(dtype)
         products = np.zeros_like(factors)
         for columns in blocks(len(mean), 256, progress):
-            block = self.rows[:, columns].astype(dtype)
+            block: Floats = self.rows[:, columns].astype(dtype)
             block -= mean[columns]
             products += (factors @ block) @ block.T
         return products.T.astype(np.float64)
@@ -83,7 +83,7 @@ class Centred:
         factors, mean = amounts.T.astype(dtype), self.mean.astype(dtype)
         blends = np.empty((len(factors), d), dtype)
         for columns in blocks(d, max(BLOCK_VALUES // n, 256), progress):
-            block = self.rows[:, columns].astype(dtype)
+            block: Floats = self.rows[:, columns].astype(dtype)
             block -= mean[columns]
             np.matmul(factors, block, out=blends[:, columns])
         return blends

@@ -69,8 +69,9 @@ def _iterate(A: Centred, count: int, progress: Progress) -> Eigenpairs:
     n = len(A.rows)
     width = max(24, count // 3)
     # The seed is fixed, and any start leads to the same answer.
-    block = np.random.default_rng(0).standard_normal((n, width))
-    basis, small, previous = np.empty((n, 0)), np.empty((0, 0)), np.empty(0)
+    block: Floats = np.random.default_rng(0).standard_normal((n, width))
+    basis, small = np.empty((n, 0)), np.empty((0, 0))
+    previous: Floats = np.empty(0)
     for step in range(n // width):
         # A step that has nothing new to add leaves only rounding error, hence twice.
         for _ in range(2):

@@ -59,7 +59,7 @@ def _best_step(w: Floats, change: Floats, slack: Floats, slack_change: Floats) -
     for _ in range(MOST_STEPS):
         inside = slack + step * slack_change > 0
         a, b = slack[inside], slack_change[inside]
-        curvature = max(change @ change + 2 * C * (b @ b), np.finfo(float).tiny)
+        curvature = float(change @ change + 2 * C * (b @ b)) or 1.0
         step, previous = float(-(w @ change + 2 * C * (a @ b)) / curvature), step
         if step == previous:
             break

@@ -35,7 +35,8 @@ REHEARSALS = 5
 MOST_PROBES = 300  # of each kind in a rehearsal; this many strangers end the rehearsals early
 # A space learned from fewer people has too few directions in which a stranger could differ.
 FEWEST_TO_REHEARSE = 8
-CAUTION = 0.8
+CAUTION = 0.3
+CAUTION_AMONG_FEW = 0.8
 NEARLY_BLACK = 8  # mean grey level
 
 
@@ -55,17 +56,18 @@ class Calibration:
         return bytes_held(self, self.feature_matcher)
 
     def threshold(self, strictness: float) -> float | None:
-        """The score that about this share of strangers stay within. None: too few to judge."""
+        """The score that at most this share of strangers should reach. None: too few to judge."""
         is_small = self.people < FEWEST_TO_REHEARSE
         if len(self.different) == 0 or (is_small and len(self.same) == 0):
             return None
         # The whole gallery gives a stranger more photos to resemble than a rehearsal did.
         limit = float(np.quantile(self.different, 1 - (1 - strictness) ** self.coverage))
-        if is_small:
-            # A few friends may be more unlike each other than the next stranger is, so step
-            # back towards the usual distance within one person: the fewer they are, the further.
-            limit -= CAUTION / self.people * max(limit - float(np.median(self.same)), 0)
-        return limit
+        # That rate holds on average, but one look-alike brings many photos, and a few friends may
+        # be more unlike each other than the next stranger is. So step back towards the usual
+        # distance within one person: the fewer the people, the further.
+        usual = float(np.median(self.same)) if len(self.same) else limit
+        step_back = max(CAUTION, CAUTION_AMONG_FEW / self.people) * (1 - strictness)
+        return limit - step_back * max(limit - usual, 0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,80 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+
+from eigenweb.core import svm
+from eigenweb.core.classifiers import vote
+from eigenweb.core.model import describe, train
+from eigenweb.core.recipe import DISTANCES, LIGHTINGS, METHODS, Recipe
+from eigenweb.core.verdict import calibrate, judge
+from eigenweb.errors import UnfitGalleryError
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+@pytest.mark.parametrize("method", METHODS)
+def test_every_training_photo_matches_itself_at_zero_among_duplicates(orl, method, distance):
+    faces, labels = (array[np.r_[0:4, 0:40]] for array in orl[:2])
+    model = train(faces, labels, Recipe.parse({"distance": distance}, method))
+    ranking = pickle.loads(pickle.dumps(model)).rank(faces)
+    assert not ranking.distances.diagonal().any()
+    assert np.isfinite(ranking.distances).all()
+    assert (ranking.people == labels).all()
+
+
+@pytest.mark.parametrize("method", ["pixels", "robust"])
+@pytest.mark.parametrize(
+    ("photos", "labels"),
+    [
+        ([0], [0]),
+        ([0, 1, 2], [0, 0, 0]),
+        ([0, 10, 20], [0, 1, 2]),
+        ([0, 1, 10, 20, 30], [0, 0, 1, 2, 3]),
+        ([0, 10, 20], [-1, -1, -1]),
+        ([0, 0, 0], [0, 0, 1]),
+    ],
+)
+def test_odd_galleries_work(orl, method, photos, labels):
+    faces, query = orl[0][photos], orl[0][[6]]
+    model = train(faces, labels, Recipe.parse({}, method))
+    ranking = model.rank(query)
+    assert ranking.distances.min() > 0
+    assert judge(model, calibrate(model, faces), query, ranking, 0.05).is_face.all()
+
+
+@pytest.mark.parametrize(
+    ("count", "typed"), [(0, {}), (1, {}), (5, {"skip": "4"}), (5, {"method": "fisherfaces"})]
+)
+def test_an_unfit_gallery_is_refused(orl, count, typed):
+    with pytest.raises(UnfitGalleryError):
+        train(orl[0][:count], orl[1][:count], Recipe.parse(typed))
+
+
+@pytest.mark.parametrize("lighting", LIGHTINGS)
+@pytest.mark.parametrize("method", ["pixels", "robust"])
+def test_a_description_does_not_depend_on_the_batch(orl, method, lighting):
+    faces, recipe = orl[0][:11], Recipe.parse({"lighting": lighting}, method)
+    alone = np.concatenate([describe(face[None], recipe) for face in faces])
+    assert np.array_equal(describe(faces, recipe), alone)
+
+
+def test_exported_arrays_reproduce_a_match(orl):
+    model = train(orl[0][:40], orl[1][:40], Recipe.parse({}, "fisherfaces"))
+    saved = model.arrays()
+    point = (orl[0][50].ravel() - saved["mean"]) @ saved["eigenfaces"].T @ saved["fisher"]
+    distances = np.linalg.norm(saved["coordinates"] - point, axis=1)
+    np.testing.assert_allclose(distances, model.rank(orl[0][[50]]).distances[0], rtol=1e-4)
+
+
+def test_a_tied_vote_goes_to_the_nearest_of_the_tied():
+    distances, labels = np.array([[1.0, 5, 2, 3, 4]]), np.array([0, 2, 2, 1, 1])
+    assert [vote(distances, labels, votes)[0] for votes in (2, 4, 5)] == [0, 1, 2]
+
+
+def test_the_svm_agrees_with_scikit_learn():
+    rng, labels = np.random.default_rng(0), np.arange(120) % 6
+    points = rng.normal(size=(6, 9))[labels] + rng.normal(size=(120, 9))
+    theirs = LinearSVC(C=svm.C, dual=False, tol=1e-10).fit(points, labels)
+    expected = np.column_stack([theirs.coef_, theirs.intercept_])
+    np.testing.assert_allclose(svm.fit_planes(points, labels), expected, atol=1e-4)
