@@ -89,6 +89,12 @@ def main(data: Path | None) -> None:
     for name, (photos, trains) in splits.items():
         right = [run(*photos, trains) == photos.labels[~trains] for run in RECOGNISERS.values()]
         _row(name, *(f"{each.mean():.1%}" for each in right))
+    if data:
+        (faces, labels), trains = face_sets.numbered(data)
+        unlabelled = np.full(len(labels), -1)
+        nearest = score(faces, unlabelled, _fold(trains), Recipe.parse({}, "robust")).nearest
+        found_own = np.count_nonzero(labels[nearest] == labels[~trains])
+        print(f"\nnumbered, unlabelled as it comes: robust finds {found_own} of {len(nearest)}.")
 
     _heading("Gallery", "Named rightly", "Strangers named")
     withheld = orl.first(6) & (orl.labels < 32)

@@ -73,7 +73,7 @@ def fitting(faces: Bytes) -> float:
 
 
 def fitting_thousands(faces: Bytes) -> None:
-    pca = PCA(50, iterated_power=3, n_oversamples=70, random_state=0)
+    pca = PCA(50, iterated_power=4, n_oversamples=70, random_state=0)
     race(
         f"Fit {len(faces):,}",
         2,

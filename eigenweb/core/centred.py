@@ -5,6 +5,7 @@ still in the processor's cache when it is multiplied.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ class Centred:
 
     def gram_times(self, vectors: Floats, progress: Progress = None) -> Floats:
         """AAᵀ·vectors, (n, k), without forming AAᵀ."""
-        dtype = np.float32 if self.is_bytes else np.float64
+        dtype: type[np.floating[Any]] = np.float32 if self.is_bytes else np.float64
         factors, mean = vectors.T.astype(dtype, order="C"), self.mean.astype(dtype)
         products = np.zeros_like(factors)
         for columns in blocks(len(mean), 256, progress):
@@ -79,7 +80,7 @@ class Centred:
         n, d = self.rows.shape
         sizes = np.linalg.norm(amounts, axis=0)
         is_mild = sizes.min(initial=np.inf) > FAINTEST_IN_FLOAT32 * sizes.max(initial=0)
-        dtype = np.float32 if self.is_bytes and is_mild else np.float64
+        dtype: type[np.floating[Any]] = np.float32 if self.is_bytes and is_mild else np.float64
         factors, mean = amounts.T.astype(dtype), self.mean.astype(dtype)
         blends = np.empty((len(factors), d), dtype)
         for columns in blocks(d, max(BLOCK_VALUES // n, 256), progress):

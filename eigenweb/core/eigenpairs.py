@@ -18,7 +18,7 @@ LARGEST_FULL = 1200
 LARGEST_FULL_FOR_SHARE = 4000
 # Iteration stops when a step moves no wanted eigenvalue by more than this share. Each step gains
 # over a digit, so the error that is left is far smaller.
-SETTLED = 3e-4
+SETTLED = 2e-3
 
 
 class Eigenpairs(NamedTuple):
