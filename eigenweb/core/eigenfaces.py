@@ -40,7 +40,7 @@ class Eigenfaces:
 
     def reconstruct(self, weights: ArrayLike) -> Floats:
         """The image (h, w) of weights (j,), or images (m, h, w) of (m, j), for any j up to k."""
-        w = checks.weights_up_to(weights, len(self.components))
+        w = checks.weights_up_to(weights, len(self.components)).astype(self.components.dtype)
 
         # x ≈ mean + w₁u₁ + w₂u₂ + … + wⱼuⱼ
         return self.mean + np.tensordot(w, self.components[: w.shape[-1]], axes=1)

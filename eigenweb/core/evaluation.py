@@ -54,11 +54,9 @@ def score(
     labels = _checked(faces, labels, folds)
     queries = faces if test_faces is None else test_faces
     checks.grey_faces(queries, faces.shape[1:])
-    rows = query_rows = describe(faces, recipe, stage(progress, 0, 0.1))
-    if test_faces is not None:
-        query_rows = describe(test_faces, recipe, stage(progress, 0.1, 0.15))
-    elif len(folds) > FEW_FOLDS and not verdicts and min(len(fold[0]) for fold in folds) > 2:
-        rows = query_rows = shorten(rows, recipe, stage(progress, 0.1, 0.15))
+    # A verdict needs each fold's own features, so for one they are never shortened.
+    shared = folds[:1] if verdicts else folds
+    rows, query_rows = _rows(faces, test_faces, shared, recipe, stage(progress, 0, 0.15))
 
     parts, said, components_used = [], [], []
     for number, (training, test), step in _each(folds, stage(progress, 0.15, 1)):
@@ -100,6 +98,8 @@ def correct_by_components(
     recipe: Recipe,
     counts: Sequence[int] | None = None,
     progress: Progress = None,
+    *,
+    test_faces: Bytes | None = None,
 ) -> tuple[Ints, Ints]:
     """Component counts (c,) in rising order, and the test photos (c,) named rightly with each.
 
@@ -111,9 +111,7 @@ def correct_by_components(
         raise UnfitGalleryError("The pixels method has no components: choose another method.")
     for count in counts or ():
         checks.component_choice(count, recipe.skip)
-    rows: Array = describe(faces, recipe, stage(progress, 0, 0.1))
-    if len(folds) > FEW_FOLDS:
-        rows = shorten(rows, recipe, stage(progress, 0.1, 0.15))
+    rows, query_rows = _rows(faces, test_faces, folds, recipe, stage(progress, 0, 0.15))
     one_pass = recipe.method == "eigenfaces" and recipe.classifier == "nearest"
     tried = np.unique(counts) if counts else _usual_counts(rows, folds, recipe, one_pass)
     widest = replace(recipe, components=int(tried[-1]))
@@ -125,7 +123,7 @@ def correct_by_components(
         if pca is None:
             raise UnfitGalleryError("There are too few different training photos: add some more.")
         used = np.minimum(tried, len(pca.eigenvalues))
-        weights = pca.project(rows[test][:, None])
+        weights = pca.project(query_rows[test][:, None])
         if one_pass:
             for part in blocks(len(test), 2**16 // len(training), stage(step, 0.4, 1)):
                 nearest = _nearest_by_count(weights[part], pca.weights, recipe.distance)
@@ -140,6 +138,22 @@ def correct_by_components(
                 people = matcher.rank(projection.turn(weights[part, :k])).people
                 correct[index] += np.count_nonzero(people == labels[test[part]])
     return tried, correct
+
+
+def _rows(
+    faces: Bytes,
+    test_faces: Bytes | None,
+    folds: Sequence[Fold],
+    recipe: Recipe,
+    progress: Progress,
+) -> tuple[Array, Array]:
+    """What is learned from, and what is tested, one row a photo."""
+    rows: Array = describe(faces, recipe, stage(progress, 0, 0.6))
+    if test_faces is not None:
+        return rows, describe(test_faces, recipe, stage(progress, 0.6, 1))
+    if len(folds) > FEW_FOLDS and min(len(training) for training, _ in folds) > 2:
+        rows = shorten(rows, recipe, stage(progress, 0.6, 1))
+    return rows, rows
 
 
 def _nearest_by_count(queries: Floats, gallery: Floats, distance: str) -> Ints:

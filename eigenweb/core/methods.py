@@ -19,7 +19,7 @@ from eigenweb.errors import UnfitGalleryError
 
 FISHER_METHODS = ("fisherfaces", "robust")
 LARGEST_OWN_CHOICE = 300
-ROBUST_RIDGE = 0.05
+ROBUST_RIDGE = 0.03
 FISHERFACES_RIDGE = 1e-4  # only enough to keep duplicate photos from dividing by zero
 
 

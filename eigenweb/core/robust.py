@@ -1,9 +1,11 @@
 """What the robust method sees of a face: which way its edges run, place by place.
 
 Directions survive a change of light far better than grey levels do, and pooling them over cells
-forgives small shifts and turns. Coarse cells bear changes of pose; fine ones, of light.
+forgives small shifts and turns. Coarse cells bear changes of pose; fine ones, of light. Two of the
+three blocks are averaged with their mirror image, so a head turned left resembles one turned right.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -16,23 +18,31 @@ SIDE = 64
 DIRECTIONS = 8
 WAVELENGTHS = (4.0, 8.0)
 WAVELET_SIDE = 32
-# Each block of features is a grid of cells with one number for each direction.
-GRIDS = (6, 24, 16, 16)
-FEATURES = DIRECTIONS * sum(grid**2 for grid in GRIDS)
-# How much each block counts. A block's length is its grid's side, which is divided out.
-WEIGHTS = (1.0, 0.7, 2.0, 1.0)
+# Where each direction points in a mirror.
+MIRRORED_EDGES = [2, 1, 0, 3, 6, 7, 4, 5]
+MIRRORED_WAVELETS = [w * DIRECTIONS + -d % DIRECTIONS for w in range(2) for d in range(DIRECTIONS)]
+# Coarse edges, wavelets and fine edges, each as (directions, rows of cells, columns of cells).
+BLOCKS = ((DIRECTIONS, 6, 3), (2 * DIRECTIONS, 16, 8), (DIRECTIONS, 24, 24))
+FEATURES = sum(math.prod(block) for block in BLOCKS)
+# How much each block counts. A block's length, the root of its number of cells, is divided out.
+WEIGHTS = (0.7, 2.0, 0.65)
 
 
 def robust_features(faces: Bytes) -> Bytes:
     """(n, FEATURES) for faces (n, h, w)."""
     small = resize(faces, SIDE)
     detail = fine_detail(small)
-    maps = [edge_maps(np.log(small + 8)), edge_maps(detail)]
-    maps += [_wavelet_maps(detail, wavelength) for wavelength in WAVELENGTHS]
-    scales = np.divide(WEIGHTS, GRIDS)
+    wavelets = np.concatenate([_wavelet_maps(detail, each) for each in WAVELENGTHS], axis=1)
+    coarse, middle, fine = (rows for _, rows, _ in BLOCKS)
+    cells = [
+        _folded(pooled(edge_maps(np.log(small + 8)), coarse), MIRRORED_EDGES),
+        _folded(pooled(wavelets, middle), MIRRORED_WAVELETS),
+        pooled(edge_maps(detail), fine),
+    ]
+    scales = np.divide(WEIGHTS, [math.sqrt(rows * columns) for _, rows, columns in BLOCKS])
     parts = [
-        pooled(block, grid).reshape(len(faces), -1) * float(255 * scale / scales.max())
-        for block, grid, scale in zip(maps, GRIDS, scales, strict=True)
+        block.reshape(len(faces), -1) * float(255 * scale / scales.max())
+        for block, scale in zip(cells, scales, strict=True)
     ]
     return to_bytes(np.concatenate(parts, axis=1))
 
@@ -56,7 +66,7 @@ def edge_maps(images: Floats) -> Floats:
 
 
 def pooled(maps: Floats, grid: int) -> Floats:
-    """(n, DIRECTIONS, grid, grid): the root of each direction's share of each cell."""
+    """(n, directions, grid, grid): the root of each direction's share of each cell."""
     side = maps.shape[-1]
     pool = gaussian(side, grid, 0.5 * side / grid)
     # The floor gives a cell without edges an even share of every direction.
@@ -66,13 +76,22 @@ def pooled(maps: Floats, grid: int) -> Floats:
 
 
 def weight_maps(axes: Floats, shape: tuple[int, int]) -> Floats:
-    """(k, h, w): where on the face each axis (k, FEATURES) puts its weight."""
+    """(k, h, w): where on the face each axis (k, FEATURES) puts more or less weight than usual."""
     maps = np.zeros((len(axes), *shape))
-    ends = np.cumsum([DIRECTIONS * grid**2 for grid in GRIDS])
-    for block, grid in zip(np.split(axes, ends[:-1], axis=1), GRIDS, strict=True):
-        energy = (block.reshape(-1, DIRECTIONS, grid, grid) ** 2).sum(axis=1) * grid**2
-        maps += triangle(grid, shape[0]) @ energy @ triangle(grid, shape[1]).T
-    return np.sqrt(maps)
+    ends = np.cumsum([math.prod(block) for block in BLOCKS])
+    for part, (depth, rows, columns) in zip(np.split(axes, ends[:-1], axis=1), BLOCKS, strict=True):
+        energy = (part.reshape(-1, depth, rows, columns) ** 2).sum(axis=1) * rows * columns
+        if columns < rows:
+            energy = np.concatenate([energy, energy[..., ::-1]], axis=-1)
+        maps += triangle(rows, shape[0]) @ energy @ triangle(rows, shape[1]).T
+    weights: Floats = np.sqrt(maps)
+    return weights - weights.mean(axis=(1, 2), keepdims=True)
+
+
+def _folded(cells: Floats, mirrored: list[int]) -> Floats:
+    """The left half of the cells (n, directions, grid, grid), averaged with the right."""
+    half = cells.shape[-1] // 2
+    return (cells[..., :half] + cells[:, mirrored, :, : half - 1 : -1]) / 2
 
 
 def _wavelet_maps(images: Floats, wavelength: float) -> Floats:

@@ -35,8 +35,9 @@ REHEARSALS = 5
 MOST_PROBES = 300  # of each kind in a rehearsal; this many strangers end the rehearsals early
 # A space learned from fewer people has too few directions in which a stranger could differ.
 FEWEST_TO_REHEARSE = 8
-CAUTION = 0.3
-CAUTION_AMONG_FEW = 0.8
+# How far the threshold steps back. Grey levels of strangers are more often alike than edges are.
+CAUTION_ON_PIXELS, CAUTION_ON_EDGES, CAUTION_AMONG_FEW = 0.3, 0.25, 0.9
+EDGES = Recipe(method="robust", distance="euclidean")
 NEARLY_BLACK = 8  # mean grey level
 
 
@@ -48,7 +49,8 @@ class Calibration:
     face_pattern: Floats
     coverage: float  # the share of the gallery that those strangers were compared with
     people: int
-    # In a small gallery the score is the Euclidean distance between features, not the model's.
+    caution: float
+    # In a small gallery the score is the distance between robust's features, under any method.
     feature_matcher: Matcher | None
 
     @property
@@ -66,7 +68,7 @@ class Calibration:
         # be more unlike each other than the next stranger is. So step back towards the usual
         # distance within one person: the fewer the people, the further.
         usual = float(np.median(self.same)) if len(self.same) else limit
-        step_back = max(CAUTION, CAUTION_AMONG_FEW / self.people) * (1 - strictness)
+        step_back = max(self.caution, CAUTION_AMONG_FEW / self.people) * (1 - strictness)
         return limit - step_back * max(limit - usual, 0)
 
 
@@ -91,8 +93,8 @@ def judge(
     """The verdicts on faces (m, h, w). A raw `threshold` overrules `strictness`."""
     # 1. Is it near enough to the person whom the classifier named?
     distances = ranking.distances  # (m, n)
-    if calibration.feature_matcher is not None:
-        distances = calibration.feature_matcher.distances(describe(faces, model.recipe))
+    if calibration.feature_matcher is not None and threshold is None:
+        distances = calibration.feature_matcher.distances(describe(faces, EDGES))
     score = distances.min(axis=1, where=model.labels == ranking.people[:, None], initial=np.inf)
     if threshold is None:
         threshold = calibration.threshold(strictness)
@@ -121,17 +123,27 @@ def calibrate(
     if people >= FEWEST_TO_REHEARSE:
         with suppress(UnfitGalleryError):  # part of the gallery may be too little for the recipe
             same, different, coverage = _rehearse(features, labels, recipe, stage(progress, 0.3, 1))
-            return Calibration(same, different, face_threshold, pattern, coverage, people, None)
+            caution = CAUTION_ON_EDGES if recipe.method == "robust" else CAUTION_ON_PIXELS
+            return Calibration(
+                same, different, face_threshold, pattern, coverage, people, caution, None
+            )
+
+    if people < 2:  # nobody can stand in for a stranger
+        return Calibration(np.empty(0), np.empty(0), face_threshold, pattern, 1, people, 0, None)
 
     # Nothing is learned here, so leaving a photo out of its own row is rehearsal enough.
-    matcher = Matcher(features.copy(), labels, replace(recipe, distance="euclidean"))
+    if (recipe.method, recipe.lighting) != (EDGES.method, EDGES.lighting):
+        features = describe(faces, EDGES, stage(progress, 0, 0.3))
+    matcher = Matcher(features, labels, EDGES)
     probes = _some(labels != UNLABELLED)
     distances = matcher.distances(features[probes], stage(progress, 0.3, 1))
     distances[np.arange(len(probes)), probes] = np.inf
     is_own = labels[probes, None] == labels
     same, different = _nearest(distances, is_own), _nearest(distances, ~is_own & (labels >= 0))
-    coverage = 1 - 1 / max(people, 1)
-    return Calibration(same, different, face_threshold, pattern, coverage, people, matcher)
+    coverage = 1 - 1 / people
+    return Calibration(
+        same, different, face_threshold, pattern, coverage, people, CAUTION_ON_EDGES, matcher
+    )
 
 
 def _rehearse(

@@ -129,6 +129,7 @@ def _by_components(trial: Trial, counts: list[int]) -> list[Point]:
             trial.recipe,
             counts or None,
             progress,
+            test_faces=trial.test_faces(),
         )
         return [Point(int(k), int(right), total) for k, right in zip(at, correct, strict=True)]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from PIL import Image
 
 from eigenweb import settings
 from eigenweb.core.arrays import Floats
@@ -10,6 +11,7 @@ from eigenweb.core.recipe import METHODS, Recipe
 from eigenweb.core.splits import Indices
 from eigenweb.core.verdict import judge
 from eigenweb.errors import UnfitGalleryError
+from eigenweb.intake.framing import find_faces
 from eigenweb.lab import reconstructing, subjects
 from eigenweb.lab.bench import Bench
 from eigenweb.lab.learning import most_components
@@ -50,6 +52,7 @@ class Match(Result):
     right: bool | None  # where the query's person is known
     score: float
     threshold: float | None
+    on_features: bool  # in a small gallery, `score` is not one of the ranking's distances
     face_distance: float
     face_threshold: float
     components_used: int
@@ -151,7 +154,8 @@ def _match(
         model, calibration, subject.face[None], ranking, recipe.strictness, recipe.threshold
     )
     verdict = str(said.verdict[0])
-    if subject.framed == "found":  # the detector has seen a face, which is better evidence
+    # A face that the detector sees is a face, however unlike the gallery's it is framed.
+    if subject.framed == "found" or (verdict == "not_a_face" and _shows_a_face(bench, subject)):
         verdict = str(said.identity[0])
     elif subject.framed == "missed" and verdict != "not_a_face":  # the whole frame names nobody
         verdict = "unsure"
@@ -162,7 +166,8 @@ def _match(
         owners = np.where(model.labels < 0, -1 - np.arange(len(order)), model.labels)[order]
         order = order[np.sort(np.unique(owners, return_index=True)[1])]
     order = order[: params.count("top", len(order), 1, settings.PHOTOS_PER_COLLECTION)]
-    person = dataset.person(int(ranking.people[0]))
+    person, few = dataset.person(int(ranking.people[0])), calibration.feature_matcher is not None
+    marks = [said.score[0], said.threshold]
     return Match(
         recipe=recipe,
         query=subject,
@@ -171,6 +176,7 @@ def _match(
         right=person == subject.person if subject.person else None,
         score=float(said.score[0]),
         threshold=said.threshold,
+        on_features=few and recipe.threshold is None,
         face_distance=float(said.face_distance[0]),
         face_threshold=float(calibration.face_threshold),
         components_used=model.components_used,
@@ -180,7 +186,16 @@ def _match(
             for place, row in zip(order, trained.rows[order], strict=True)
             for photo in [dataset.photos[row]]
         ],
-        spread=_spread(calibration.same, calibration.different, [said.score[0], said.threshold]),
+        spread=None
+        if few and recipe.threshold is not None
+        else _spread(calibration.same, calibration.different, marks),
+    )
+
+
+def _shows_a_face(bench: Bench, subject: Subject) -> bool:
+    image = Image.fromarray(subject.face)
+    return subject.framed != "missed" and bool(
+        bench.derive(None, "Looking for a face", lambda _: find_faces(image))
     )
 
 
