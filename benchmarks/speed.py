@@ -3,20 +3,28 @@
 Both sides start from the same 8-bit photos, run on one thread and take turns. The best time counts.
 """
 
+import compileall
+import json
+import os
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from timeit import repeat
 
 import cv2
 import numpy as np
+from PIL import Image
 from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from threadpoolctl import threadpool_limits
 
+import eigenweb
 from benchmarks import accuracy, face_sets
 from benchmarks.face_sets import FaceSet
 from eigenweb.core import fit
@@ -26,6 +34,33 @@ from eigenweb.core.model import train
 from eigenweb.core.recipe import Recipe
 
 Work = Callable[[], object]
+
+_LISTING = """
+import glob, sys, numpy as np
+paths = sorted(glob.glob(sys.argv[1] + "/*/*.pgm"))
+y, first = np.arange(400, dtype=np.int32) // 10, np.arange(400) % 10 < 5
+"""
+SCRIPTS = {
+    "OpenCV": _LISTING
+    + """
+import cv2
+cv2.setNumThreads(1)
+x = np.array([cv2.imread(path, 0) for path in paths])
+model = cv2.face.EigenFaceRecognizer_create(50)
+model.train(list(x[first]), y[first])
+print('{"correct": %d}' % sum([model.predict(face)[0] for face in x[~first]] == y[~first]))
+""",
+    "scikit-learn": _LISTING
+    + """
+from PIL import Image
+from sklearn.decomposition import PCA
+from sklearn.neighbors import KNeighborsClassifier
+x = np.array([np.ravel(Image.open(path)) for path in paths], np.float32)
+pca = PCA(50, random_state=0)
+model = KNeighborsClassifier(1).fit(pca.fit_transform(x[first]), y[first])
+print('{"correct": %d}' % sum(model.predict(pca.transform(x[~first])) == y[~first]))
+""",
+}
 
 
 def race(name: str, target: float, ours: Work, peer: Work, within: float, rounds: int = 5) -> float:
@@ -42,8 +77,20 @@ def race(name: str, target: float, ours: Work, peer: Work, within: float, rounds
     return best[0]
 
 
-def rows(faces: Bytes) -> Floats:
-    return faces.reshape(len(faces), -1).astype(np.float32)
+def rows(faces: Bytes, dtype: str = "float32") -> Floats:
+    return faces.reshape(len(faces), -1).astype(dtype)
+
+
+def fastest_pca(faces: Bytes) -> tuple[PCA, str]:
+    """`covariance_eigh` is left out: on photos it solves a matrix 10,000 wide."""
+    options = [
+        (PCA(50, svd_solver=solver, random_state=0), dtype)
+        for solver in ("randomized", "arpack", "full")
+        for dtype in ("float32", "float64")
+    ]
+    return min(
+        options, key=lambda o: min(repeat(lambda: o[0].fit(rows(faces, o[1])), number=1, repeat=2))
+    )
 
 
 def pipeline() -> Pipeline:
@@ -58,17 +105,22 @@ def opencv_eigenfaces(faces: Bytes) -> cv2.face.EigenFaceRecognizer:
 
 def fitting(faces: Bytes) -> float:
     n, ours = len(faces), lambda: fit(faces).eigenvalues
-    name, pca = f"Fit {n}", pipeline()[0]
+    name, (pca, dtype) = f"Fit {n}", fastest_pca(faces)
     race(
         f"{name}, OpenCV",
         20,
         ours,
         lambda: opencv_eigenfaces(faces).getEigenValues().ravel() * n / (n - 1),
         1e-6,
-        2,
+        5,
     )
     return race(
-        f"{name}, scikit-learn", 2.5, ours, lambda: pca.fit(rows(faces)).explained_variance_, 0.1
+        f"{name}, scikit-learn ({pca.svd_solver}, {dtype})",
+        2.5,
+        ours,
+        lambda: pca.fit(rows(faces, dtype)).explained_variance_,
+        0.1,
+        15,
     )
 
 
@@ -80,7 +132,7 @@ def fitting_thousands(faces: Bytes) -> None:
         lambda: fit(faces).eigenvalues,
         lambda: pca.fit(rows(faces)).explained_variance_,
         1e-4,
-        3,
+        5,
     )
 
 
@@ -128,7 +180,7 @@ def sweeping(orl: FaceSet) -> None:
         lambda: correct_by_components(*orl, [fold], Recipe())[1],
         peer,
         0.01,
-        3,
+        7,
     )
 
 
@@ -155,6 +207,25 @@ def recognising(orl: FaceSet) -> None:
     race("Robust against LBPH", 2, partial(right, "robust"), partial(right, "OpenCV LBPH"), 0.2, 2)
 
 
+def folder_to_score(orl: FaceSet) -> None:
+    def run(*words: str) -> object:
+        one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(
+            [sys.executable, *words], env=one_thread, capture_output=True, check=True
+        )
+        return json.loads(done.stdout)["correct"]
+
+    compileall.compile_dir(Path(eigenweb.__file__).parent, quiet=1)  # as pip does for the peers
+    with tempfile.TemporaryDirectory() as folder:
+        for number, (face, label) in enumerate(zip(*orl, strict=True)):
+            path = Path(folder, f"s{label}", f"{number % 10}.pgm")
+            path.parent.mkdir(exist_ok=True)
+            Image.fromarray(face).save(path)
+        ours = partial(run, "-m", "eigenweb", "evaluate", folder, "--json")
+        for name, script in SCRIPTS.items():
+            race(f"Folder to score, {name}", 2, ours, partial(run, "-c", script, folder), 0.02, 7)
+
+
 def peak_flops() -> float:
     square, times = np.ones((2000, 2000), np.float32), []
     other = square.copy()
@@ -175,6 +246,7 @@ def main(data: Path | None) -> None:
     matching(orl)
     sweeping(orl)
     recognising(orl)
+    folder_to_score(orl)
     cross_validating(orl, "10-fold", 10, 2)
     cross_validating(orl, "Leave-one-out", 400, 1)
     n, d = rows(orl.faces).shape

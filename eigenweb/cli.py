@@ -1,5 +1,7 @@
 """The command line. Each command imports only what it needs, so that it starts quickly."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -48,6 +50,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name may not fit a Windows code page
+    # Importing makes many objects and no garbage: collecting would be a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     words = sys.argv[1:]
     serving = not words or (words[0].startswith("-") and words[0] != "--help")
     try:
@@ -127,16 +132,22 @@ def evaluate(
     train: Path, test: Path | None, compare: bool, as_json: bool, **flags: str | None
 ) -> None:
     """Score a recipe on the photos in TEST, or on a split of those in TRAIN."""
-    from eigenweb.lab import evaluating, experiments, params, results, summaries, trials
+    from eigenweb.lab import evaluating, params, results, trials
 
     asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
     trials.Plan.parse(asked, has_test_gallery=bool(test))
     bench = _bench({"training": train} | ({"test": test} if test else {}), flags)
     score = evaluating.score(bench, asked)
-    curve = experiments.curve(bench, asked) if "vary" in asked or "at" in asked else None
-    comparison = experiments.compare(bench, asked) if compare else None
+    curve = comparison = None
+    if compare or asked.keys() & {"vary", "at"}:
+        from eigenweb.lab import experiments
+
+        curve = experiments.curve(bench, asked) if asked.keys() & {"vary", "at"} else None
+        comparison = experiments.compare(bench, asked) if compare else None
     errors = evaluating.thresholds(bench, asked) if score.plan.strangers else None
     if not as_json:
+        from eigenweb.lab import summaries
+
         click.echo(summaries.evaluation(score, errors, curve, comparison, bench.skipped))
         return
     confusion = evaluating.confusion(bench, asked)

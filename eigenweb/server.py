@@ -67,7 +67,10 @@ def serve(options: Options) -> None:
     greeting += [f"The galleries are kept in {options.data_dir}", "Press Ctrl-C to stop."]
 
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps a heap for every few threads
+    # glibc would keep a heap for every few threads, and hand each freed array back to the system.
+    os.environ.update(
+        MALLOC_ARENA_MAX="2", MALLOC_TOP_PAD_="33554432", MALLOC_MMAP_THRESHOLD_="33554432"
+    )
     server = Granian(
         "eigenweb",
         address=host,

@@ -68,12 +68,26 @@ class Centred:
         """AAᵀ·vectors, (n, k), without forming AAᵀ."""
         dtype: type[np.floating[Any]] = np.float32 if self.is_bytes else np.float64
         factors, mean = vectors.T.astype(dtype, order="C"), self.mean.astype(dtype)
-        products = np.zeros_like(factors)
-        for columns in blocks(len(mean), 256, progress):
+        products = np.zeros(vectors.shape, dtype)
+        for columns in blocks(len(mean), 384, progress):
             block: Floats = self.rows[:, columns].astype(dtype)
             block -= mean[columns]
-            products += (factors @ block) @ block.T
-        return products.T.astype(np.float64)
+            products += block @ (factors @ block).T
+        return products.astype(np.float64)
+
+    def coarse(self, group: int, progress: Progress = None) -> Floats:
+        """A with each `group` of neighbouring columns added up, in float32."""
+        n, d = self.rows.shape
+        coarse, ones = np.empty((n, d // group), np.float32), np.ones(group, np.float32)
+        mean, squares = self.mean.astype(np.float32), 0.0
+        for part in blocks(n, BLOCK_VALUES // d // 2, progress):
+            block = self.rows[part].astype(np.float32)
+            block -= mean
+            squares += float(np.vecdot(block, block).sum(dtype=np.float64))
+            coarse[part] = block[:, : d - d % group].reshape(len(block), -1, group) @ ones
+        if self.is_bytes:
+            self.sum_of_squares = squares
+        return coarse
 
     def blend(self, amounts: Floats, progress: Progress = None) -> Floats:
         """Aᵀv for each column v of `amounts` (n, k), as rows (k, d)."""

@@ -75,15 +75,14 @@ def fit(
 
     # 2. The eigenfaces are the eigenvectors of AᵀA, which is d × d: too big to solve. The Gram
     #    matrix AAᵀ is only n × n, and if AAᵀv = μv then AᵀA(Aᵀv) = μ(Aᵀv). So solve that one.
-    mu, V, exact = gram_eigenpairs(A, components, skip, stage(progress, 0, 0.8))  # (k,), (n, k)
+    mu, V, GV = gram_eigenpairs(A, components, skip, stage(progress, 0, 0.8))  # (k,), (n, k) twice
 
     # 3. Each Aᵀv is an eigenface, a blend of the photos. Its length is √μ: divide that out, or
     #    the first few would drown the rest in every distance.
-    U = A.blend(V / np.sqrt(mu), stage(progress, 0.8, 0.9))  # (k, d)
+    U = A.blend(V / np.sqrt(mu), stage(progress, 0.8, 1))  # (k, d)
 
-    # 4. The weights of the training photos are A·u = AAᵀv / √μ = √μ·v, which we already have.
-    #    (For thousands of photos v is found by iteration, and A·u is the more precise.)
-    weights = V * np.sqrt(mu) if exact else A.times(U, stage(progress, 0.9, 1))  # (n, k)
+    # 4. The weights of the training photos are A·u = AAᵀv / √μ, and step 2 gave us AAᵀv.
+    weights = GV / np.sqrt(mu)  # (n, k)
 
     # 5. −u is as good an eigenface as u. Make the strongest pixel positive, so that the same
     #    photos always give the same pictures.

@@ -1,11 +1,12 @@
 """The leading eigenvalues and eigenvectors of a Gram matrix, by the cheapest sound route."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core.arrays import Floats, Progress, stage
+from eigenweb.core.arrays import Floats, Progress, blocks, stage, unit_length
 from eigenweb.core.centred import Centred
 from eigenweb.core.recipe import Share
 
@@ -16,15 +17,19 @@ NEGLIGIBLE_IN_FLOAT32 = 1e-6
 # A full solution costs n³, so past this size it is used only for a good part of the spectrum.
 LARGEST_FULL = 1200
 LARGEST_FULL_FOR_SHARE = 4000
-# Iteration stops when a step moves no wanted eigenvalue by more than this share. Each step gains
-# over a digit, so the error that is left is far smaller.
-SETTLED = 2e-3
+# Iteration stops when no wanted pair has |Gv − μv| above this share of μ. The eigenvalues are
+# then right to about its square.
+SETTLED = 8e-3
+# A first guess comes from a copy with every so many neighbouring columns averaged.
+COARSENING = 8
+# A block holds all the wanted vectors and some to spare, unless that would take too much memory.
+SPARE, WIDEST_BLOCK = 14, 700
 
 
 class Eigenpairs(NamedTuple):
     values: Floats  # (k,) largest first
     vectors: Floats  # (n, k) unit columns
-    exact: bool  # False if found by iteration
+    products: Floats  # (n, k) AAᵀ times each: μv, but for what iteration leaves over
 
 
 def gram_eigenpairs(
@@ -47,9 +52,11 @@ def gram_eigenpairs(
         pairs = _solve(A, stage(progress, 0, 0.8))
     kept = slice(skip, skip + _count_kept(A, pairs.values, components, skip))
     values, vectors = pairs.values[kept], pairs.vectors[:, kept]
+    products = pairs.products[:, kept]
     if len(vectors) != len(A.rows):  # eigenvectors u of AᵀA, and v = Au/√μ
         vectors = A.times(vectors.T) / np.sqrt(values)
-    return Eigenpairs(values, vectors, pairs.exact)
+        products = vectors * values
+    return Eigenpairs(values, vectors, products)
 
 
 def descending_eigh(matrix: Floats, negligible: float = NEGLIGIBLE) -> tuple[Floats, Floats]:
@@ -61,31 +68,59 @@ def descending_eigh(matrix: Floats, negligible: float = NEGLIGIBLE) -> tuple[Flo
 
 def _solve(A: Centred, progress: Progress) -> Eigenpairs:
     n, d = A.rows.shape
-    return Eigenpairs(*descending_eigh(A.gram(progress) if n <= d else A.scatter(progress)), True)
+    values, vectors = descending_eigh(A.gram(progress) if n <= d else A.scatter(progress))
+    return Eigenpairs(values, vectors, vectors * values)
 
 
 def _iterate(A: Centred, count: int, progress: Progress) -> Eigenpairs:
-    """Block Lanczos: the best `count` pairs within the span of Q, GQ, G²Q, …, where G = AAᵀ."""
-    n = len(A.rows)
-    width = max(24, count // 3)
-    # The seed is fixed, and any start leads to the same answer.
-    block: Floats = np.random.default_rng(0).standard_normal((n, width))
-    basis, small = np.empty((n, 0)), np.empty((0, 0))
-    previous: Floats = np.empty(0)
-    for step in range(n // width):
+    """The best `count` pairs within a small basis, which grows by whatever they still miss."""
+    n, width = len(A.rows), min(count + SPARE, WIDEST_BLOCK)
+    block = _first_guess(A, width, stage(progress, 0, 0.2))
+    basis, products = np.empty((n, 0)), np.empty((n, 0))
+    for step in itertools.count():
         # A step that has nothing new to add leaves only rounding error, hence twice.
         for _ in range(2):
-            block = np.linalg.qr(block - basis @ (basis.T @ block)).Q
-        basis = np.hstack([basis, block])
-        block = A.gram_times(block, stage(progress, 1 - 0.8**step, 1 - 0.8 ** (step + 1)))
-        small = np.pad(small, (0, width))  # basisᵀ·G·basis, of which eigh reads the lower half
-        small[-width:] = block.T @ basis
-        values, vectors = descending_eigh(small, NEGLIGIBLE_IN_FLOAT32)
-        values = values[:count]
-        if len(values) == len(previous) and np.all(values - previous <= SETTLED * values):
+            block = _orthonormal(block - basis @ (basis.T @ block))
+        turn = stage(progress, 1 - 0.8 * 0.6**step, 1 - 0.8 * 0.6 ** (step + 1))
+        basis, products = (
+            np.hstack([basis, block]),
+            np.hstack([products, A.gram_times(block, turn)]),
+        )
+        values, mixes = descending_eigh(products.T @ basis, NEGLIGIBLE_IN_FLOAT32)
+        values, mixes = values[: count + SPARE], mixes[:, : count + SPARE]
+        vectors, images = basis @ mixes, products @ mixes
+        misses = images - vectors * values
+        slack = SETTLED * values + NEGLIGIBLE_IN_FLOAT32 * values[:1]
+        unsettled = np.linalg.norm(misses, axis=0) > slack
+        block = misses[:, unsettled][:, : min(width, n - basis.shape[1])]
+        if not (unsettled[:count].any() and block.size):
             break
-        previous = values
-    return Eigenpairs(values, basis @ vectors[:, :count], False)
+    return Eigenpairs(values[:count], vectors[:, :count], images[:, :count])
+
+
+def _first_guess(A: Centred, width: int, progress: Progress) -> Floats:
+    """Neighbouring pixels are alike, so a coarse copy has nearly the same eigenvectors."""
+    n, d = A.rows.shape
+    # The seed is fixed, and any start leads to the same answer.
+    random = np.random.default_rng(0)
+    if d < 4 * COARSENING * width:
+        return random.standard_normal((n, width))
+    coarse = A.coarse(COARSENING, stage(progress, 0, 0.3))
+    guess = random.standard_normal((n, width + width // 2), np.float32)
+    for _ in blocks(3, 1, stage(progress, 0.3, 1)):
+        guess = _orthonormal(coarse @ (guess.T @ coarse).T).astype(np.float32)
+    lifted = guess.T @ coarse
+    best: Floats = guess @ np.linalg.eigh(lifted @ lifted.T)[1][:, -width:].astype(np.float64)
+    return best
+
+
+def _orthonormal(block: Floats) -> Floats:
+    """Unit columns at right angles, with the same span. Cholesky is far faster than QR."""
+    block = unit_length(block.T.astype(np.float64)).T
+    try:
+        return block @ np.linalg.inv(np.linalg.cholesky(block.T @ block)).T
+    except np.linalg.LinAlgError:  # some columns depend on the others
+        return np.linalg.qr(block).Q
 
 
 def _count_kept(A: Centred, values: Floats, components: int | Share | None, skip: int) -> int:

@@ -168,9 +168,11 @@ def _nearest_by_count(queries: Floats, gallery: Floats, distance: str) -> Ints:
             total += q[:, None] * g
             squares += g * g
             nearest[k] = (total / np.sqrt(squares)).argmax(axis=1)
-        else:
-            gaps = q[:, None] - g
-            total += (np.abs if distance == "manhattan" else np.square)(gaps, out=gaps)
+        elif distance == "manhattan":
+            total += np.abs(q[:, None] - g)
+            nearest[k] = total.argmin(axis=1)
+        else:  # (q − g)² less q², which is the same for every photo
+            total += np.stack([q, np.ones(len(q))], axis=1) @ np.stack([-2 * g, g * g])
             nearest[k] = total.argmin(axis=1)
     return nearest
 

@@ -51,7 +51,6 @@ class Split:
 
     def folds(self, labels: Indices, names: Sequence[str], seed: int, repeats: int) -> list[Fold]:
         """Split photos given in natural order, with `labels` (n,) and n file `names`."""
-        random = np.random.default_rng(seed)
         everyone = np.arange(len(labels))
         place = places(labels, everyone)
         match self.kind:
@@ -62,6 +61,7 @@ class Split:
             case "odd-even":
                 training = [place % 2 == 0]
             case "random":
+                random = np.random.default_rng(seed)
                 shuffles = (random.permutation(everyone) for _ in range(repeats))
                 training = [places(labels, order) < int(self.argument) for order in shuffles]
             case "pattern":
@@ -69,7 +69,8 @@ class Split:
             case "folds":
                 # Dealing person by person, like cards, spreads each person over the folds.
                 count = min(int(self.argument), len(labels))
-                turn = np.argsort(np.lexsort((random.permutation(everyone), labels))) % count
+                shuffled = np.random.default_rng(seed).permutation(everyone)
+                turn = np.argsort(np.lexsort((shuffled, labels))) % count
                 training = [turn != fold for fold in range(count)]
             case _:
                 if len(labels) > settings.LEAVE_ONE_OUT_PHOTOS:

@@ -9,7 +9,7 @@ from PIL import Image
 from eigenweb import settings
 from eigenweb.intake import framing, labels
 from eigenweb.intake import photos as incoming
-from eigenweb.lab.preparing import box_text
+from eigenweb.lab.cropping import box_text
 from eigenweb.lab.roster import in_order
 from eigenweb.store.photos import Photo
 

@@ -11,11 +11,11 @@ from eigenweb.figures.charts import Chart
 from eigenweb.intake import bundle
 from eigenweb.lab import evaluating, experiments
 from eigenweb.lab.bench import Bench, Progress
+from eigenweb.lab.cropping import parse_box
 from eigenweb.lab.evaluating import Confusion, Score, Thresholds
 from eigenweb.lab.experiments import Curve
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.params import Params
-from eigenweb.lab.preparing import parse_box
 from eigenweb.lab.results import Result
 from eigenweb.lab.roster import in_order
 from eigenweb.store import photos

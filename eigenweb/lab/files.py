@@ -11,7 +11,7 @@ from eigenweb.core.recipe import Size
 from eigenweb.errors import BadInputError
 from eigenweb.intake import images, reading
 from eigenweb.intake import photos as incoming
-from eigenweb.lab import arranging, preparing
+from eigenweb.lab import arranging, cropping
 from eigenweb.lab.bench import Bench, Progress
 from eigenweb.lab.params import Params
 from eigenweb.lab.queries import Query
@@ -103,7 +103,7 @@ class FileBench(Bench):
         with self._progress_bar("Preparing the faces") as progress:
             for done, photo in enumerate(photos):
                 progress(done / len(photos))
-                face = preparing.face_of(self._image(photo), framing, photo.crop)
+                face = cropping.face_of(self._image(photo), framing, photo.crop)
                 if face is not None:
                     faces[photo.id] = face
         return faces

@@ -9,7 +9,7 @@ from PIL import Image
 from eigenweb import settings
 from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
 from eigenweb.intake import framing, images
-from eigenweb.lab import arranging, preparing
+from eigenweb.lab import arranging, cropping, preparing
 from eigenweb.lab.access import Right, Visitor
 from eigenweb.lab.laboratory import Lab, StoredBench
 from eigenweb.lab.params import Params
@@ -156,7 +156,7 @@ def inspect(bench: StoredBench, photo_id: int, rights: Right) -> PhotoView:
         boxes = bench.derive(
             ("boxes", photo.id), "Finding the face", lambda _: framing.find_faces(image)
         )
-    box = preparing.parse_box(photo.crop) if photo.crop and finding else next(iter(boxes), None)
+    box = cropping.parse_box(photo.crop) if photo.crop and finding else next(iter(boxes), None)
     faces = preparing.faces(bench.lab.db, [photo], bench.current_roster.framing)
     face = next(iter(faces))[1]
     return PhotoView(
@@ -184,7 +184,7 @@ def crop(
     if not _may_crop(_photo(lab, collection, photo_id), visitor.id, rights):
         raise ForbiddenError("Only the person who added a photo may crop it.")
     with lab.changing(collection.id):
-        photos.change(lab.db, "crop", {photo_id: preparing.box_text(box) if box else None})
+        photos.change(lab.db, "crop", {photo_id: cropping.box_text(box) if box else None})
 
 
 def picture(lab: Lab, collection: Collection, photo_id: int, *, thumbnail: bool = False) -> bytes:

@@ -1,18 +1,17 @@
-"""From a photo to its face and features, each made once and kept in the store."""
+"""Each stored photo's face and features, made once and kept in the store."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image
 
 from eigenweb.core.model import describe
-from eigenweb.core.recipe import Recipe, Size, parse_number
-from eigenweb.errors import BadInputError, StorageError
-from eigenweb.intake import framing, images
-from eigenweb.intake.framing import Box
+from eigenweb.core.recipe import Recipe, Size
+from eigenweb.errors import StorageError
+from eigenweb.intake import images
 from eigenweb.lab import saving
 from eigenweb.lab.bench import Progress
+from eigenweb.lab.cropping import face_of
 from eigenweb.lab.jobs import Job
 from eigenweb.lab.roster import Dataset, Faces
 from eigenweb.store import derived, photos
@@ -25,25 +24,6 @@ _BATCH = 64
 
 class ChangedError(Exception):
     """A photo was deleted while its collection was being read: start again."""
-
-
-def parse_box(text: str) -> Box:
-    numbers = text.split(",")
-    if len(numbers) != 4:
-        raise BadInputError(f"box is “{text[:40]}”, but must be four numbers: x,y,width,angle.")
-    return Box(*(parse_number("A number in box", each, -1e4, 1e4) for each in numbers)).checked()
-
-
-def box_text(box: Box) -> str:
-    return ",".join(str(float(number)) for number in box)
-
-
-def face_of(image: Image.Image, framing_name: str, crop: str | None) -> Faces | None:
-    """A gallery photo's face, or None where one had to be found and was not."""
-    if framing_name == "as-is":
-        return framing.grey_face(image)
-    boxes = [parse_box(crop)] if crop else framing.find_faces(image)
-    return framing.cut_face(image, boxes[0]) if boxes else None
 
 
 def prepare(db: Database, wanted: Sequence[Photo], framing_name: str, job: Job) -> dict[int, Size]:

@@ -8,8 +8,8 @@ from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.intake.framing import Box
 from eigenweb.lab.bench import Bench
+from eigenweb.lab.cropping import parse_box
 from eigenweb.lab.params import Params
-from eigenweb.lab.preparing import parse_box
 from eigenweb.lab.roster import Faces, Shown
 
 _CHOICES = 20

@@ -6,7 +6,7 @@ from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures import pictures
 from eigenweb.lab import galleries, importing
 from eigenweb.lab.access import Right
-from eigenweb.lab.preparing import parse_box
+from eigenweb.lab.cropping import parse_box
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, picture, respond
