@@ -1,18 +1,19 @@
 """A model: what a recipe learns from a training gallery, and how it ranks new faces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenweb.core import checks
 from eigenweb.core.arrays import Array, Bytes, Floats, Ints, Progress, blocks, bytes_held, stage
+from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.lighting import PREPARATIONS
 from eigenweb.core.matching import Matcher, Ranking
 from eigenweb.core.methods import Projection, learn
 from eigenweb.core.recipe import Recipe
 from eigenweb.core.robust import FEATURES, robust_features, weight_maps
 
-__all__ = ["Model", "Ranking", "describe", "train"]
+__all__ = ["Model", "Ranking", "describe", "on_eigenfaces", "train"]
 
 FACES_AT_ONCE = 8  # few enough that their working arrays stay in the processor's cache
 
@@ -108,3 +109,12 @@ def train(
     projection = learn(features, labels, recipe, stage(progress, 0.4, 0.9))
     matcher = Matcher(projection.training_points(features), labels, recipe, stage(progress, 0.9, 1))
     return Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
+
+
+def on_eigenfaces(basis: Eigenfaces, labels: Ints, recipe: Recipe) -> Model:
+    """The model that `train` would learn, from eigenfaces (k, h, w) that are already known."""
+    k, h, w = basis.components.shape
+    flat = replace(
+        basis, mean=basis.mean.reshape(1, -1), components=basis.components.reshape(k, 1, -1)
+    )
+    return Model(recipe, (h, w), Projection(flat, None), Matcher(basis.weights, labels, recipe))

@@ -111,18 +111,38 @@ def judge(
     return Verdicts(score, away, is_face, identity, verdict, threshold)
 
 
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The part of calibrating that no choice of components or distance changes."""
+
+    face_pattern: Floats
+    face_threshold: float
+    rows: Array | None  # the features, shortened for the rehearsals where that helps
+
+
+def survey(faces: Bytes, features: Bytes, recipe: Recipe, progress: Progress = None) -> Survey:
+    rows = shorten(features, recipe, progress)
+    return Survey(*learn_face_pattern(faces), None if rows is features else rows)
+
+
 def calibrate(
-    model: Model, faces: Bytes, features: Bytes | None = None, progress: Progress = None
+    model: Model,
+    faces: Bytes,
+    features: Bytes | None = None,
+    progress: Progress = None,
+    surveyed: Survey | None = None,
 ) -> Calibration:
     """Set both thresholds from the faces (n, h, w) that `model` was trained on."""
     labels, people = model.labels, count_people(model.labels)
     recipe = replace(model.recipe, classifier="nearest")
     if features is None:
         features = describe(faces, recipe, stage(progress, 0, 0.3))
-    pattern, face_threshold = learn_face_pattern(faces)
+    surveyed = surveyed or survey(faces, features, recipe, stage(progress, 0.3, 0.4))
+    pattern, face_threshold = surveyed.face_pattern, surveyed.face_threshold
+    rows = features if surveyed.rows is None else surveyed.rows
     if people >= FEWEST_TO_REHEARSE:
         with suppress(UnfitGalleryError):  # part of the gallery may be too little for the recipe
-            same, different, coverage = _rehearse(features, labels, recipe, stage(progress, 0.3, 1))
+            same, different, coverage = _rehearse(rows, labels, recipe, stage(progress, 0.4, 1))
             caution = CAUTION_ON_EDGES if recipe.method == "robust" else CAUTION_ON_PIXELS
             return Calibration(
                 same, different, face_threshold, pattern, coverage, people, caution, None
@@ -147,16 +167,15 @@ def calibrate(
 
 
 def _rehearse(
-    features: Bytes, labels: Ints, recipe: Recipe, progress: Progress
+    rows: Array, labels: Ints, recipe: Recipe, progress: Progress
 ) -> tuple[Floats, Floats, float]:
     """Same-person scores, strangers' scores, and the share of the gallery that each one met."""
-    rows: Array = shorten(features, recipe, stage(progress, 0, 0.1))
     named = labels != UNLABELLED
     _, person, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     place = np.argsort(np.argsort(labels, kind="stable"))  # one person's photos are consecutive
     same, different, coverages = [], [], []
     for turn in range(REHEARSALS):
-        step = stage(progress, 0.1 + 0.9 * turn / REHEARSALS, 0.1 + 0.9 * (turn + 1) / REHEARSALS)
+        step = stage(progress, turn / REHEARSALS, (turn + 1) / REHEARSALS)
         is_stranger = named & (person % REHEARSALS == turn)
         # The two counts run out of step, so that every turn has photos of each kind.
         is_probe = named & ~is_stranger & (sizes[person] > 1) & (place % (REHEARSALS + 2) == turn)

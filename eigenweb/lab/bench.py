@@ -5,15 +5,16 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from eigenweb import core, settings
-from eigenweb.core.model import Model, describe, train
-from eigenweb.core.recipe import Recipe, Size
+from eigenweb.core.model import Model, describe, on_eigenfaces, train
+from eigenweb.core.recipe import DEFAULT_COMPONENTS, Recipe, Size
 from eigenweb.core.splits import Indices
-from eigenweb.core.verdict import Calibration, calibrate
+from eigenweb.core.verdict import Calibration, calibrate, survey
 from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.intake import framing
 from eigenweb.lab.params import Params
@@ -24,8 +25,7 @@ from eigenweb.store.photos import Photo
 T = TypeVar("T")
 Progress = Callable[[float], None]
 
-# Bases come in a few sizes, so that a slider seldom asks for a new one.
-_BASIS_STEP = 200
+_SMALL_GALLERY_BASIS = 200
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,14 @@ class Bench(ABC):
 
     def describe(self, dataset: Dataset, recipe: Recipe, progress: Progress) -> Faces:
         return describe(dataset.training_faces, recipe, progress)
+
+    def features(self, recipe: Recipe) -> Faces:
+        """What the recipe's method sees of each training face."""
+        dataset, is_robust = self.training_set(recipe), recipe.method == "robust"
+        if not is_robust and recipe.lighting == "none":
+            return describe(dataset.training_faces, recipe)
+        key = "features", recipe.size, recipe.lighting, is_robust
+        return self.derive(key, "Describing the faces", partial(self.describe, dataset, recipe))
 
     def recipe(self, params: Params) -> Recipe:
         """The recipe asked for, with this collection's defaults filled in."""
@@ -103,41 +111,50 @@ class Bench(ABC):
             )
         return self.dataset(recipe)
 
-    def model(self, recipe: Recipe, rows: Indices | None = None) -> Model:
-        """The model of the training gallery, or of some `rows` of the dataset."""
-        dataset = self.training_set(recipe) if rows is None else self.dataset(recipe)
-        chosen = slice(len(self.roster.training)) if rows is None else rows
+    def model(self, recipe: Recipe) -> Model:
+        dataset, count = self.training_set(recipe), recipe.components
+        faces, labels = dataset.training_faces, dataset.labels[: len(self.roster.training)]
+        plain = recipe.method == "eigenfaces" and not recipe.skip and recipe.classifier != "svm"
+        # Fit once, and slice: a step of the slider then costs next to nothing.
+        if plain and isinstance(count, int) and count <= settings.COMPONENTS:
+            basis = self.basis(recipe, count).first(count)
+            if len(basis.eigenvalues):
+                return on_eigenfaces(basis, labels, recipe)
+        learn = partial(train, faces, labels, recipe, self.features(recipe))
+        return self.derive(("model", _learning(recipe)), "Learning the faces", learn, save=True)
 
-        def learn(progress: Progress) -> Model:
-            features = self.describe(dataset, recipe, progress) if rows is None else None
-            return train(dataset.faces[chosen], dataset.labels[chosen], recipe, features, progress)
+    def trained(self, recipe: Recipe) -> Trained:
+        model, dataset, features = self.model(recipe), self.dataset(recipe), self.features(recipe)
+        faces, title = dataset.training_faces, "Setting the thresholds"
+        key = "survey", recipe.size, recipe.lighting, recipe.method
+        surveyed = self.derive(key, title, partial(survey, faces, features, recipe), save=True)
+        measure = partial(calibrate, model, faces, features, surveyed=surveyed)
+        calibration = self.derive(("calibration", _learning(recipe)), title, measure, save=True)
+        return Trained(dataset, np.arange(len(faces)), model, calibration)
 
-        return self.derive(_key("model", recipe, rows), "Learning the faces", learn, save=True)
+    def trained_on(self, recipe: Recipe, rows: Indices) -> Trained:
+        """Like `trained`, from some rows of the dataset in place of the training gallery."""
+        dataset = self.dataset(recipe)
 
-    def trained(self, recipe: Recipe, rows: Indices | None = None) -> Trained:
-        model, dataset = self.model(recipe, rows), self.dataset(recipe)
+        def learn(progress: Progress) -> tuple[Model, Calibration]:
+            faces = dataset.faces[rows]
+            model = train(faces, dataset.labels[rows], recipe, None, progress)
+            return model, calibrate(model, faces, None, progress)
 
-        def measure(progress: Progress) -> Calibration:
-            if rows is not None:
-                return calibrate(model, dataset.faces[rows], None, progress)
-            features = self.describe(dataset, recipe, progress)
-            return calibrate(model, dataset.training_faces, features, progress)
-
-        key = _key("calibration", recipe, rows)
-        calibration = self.derive(key, "Setting the thresholds", measure, save=True)
-        learned = np.arange(len(self.roster.training)) if rows is None else rows
-        return Trained(dataset, learned, model, calibration)
+        key = "fold", _learning(recipe), rows.tobytes()
+        return Trained(dataset, rows, *self.derive(key, "Learning the faces", learn))
 
     def basis(self, recipe: Recipe, least: int) -> core.Eigenfaces:
         """`least` or more plain eigenfaces, if they exist, at the recipe's size and lighting."""
-        dataset = self.training_set(recipe)
-        faces, plain = dataset.training_faces, Recipe(lighting=recipe.lighting)
-        count = math.ceil(max(1, min(least, len(faces) - 1)) / _BASIS_STEP) * _BASIS_STEP
-        count = min(count, settings.COMPONENTS)
-
-        def fit(progress: Progress) -> core.Eigenfaces:
-            return core.fit(describe(faces, plain).reshape(faces.shape), count, 0, progress)
-
+        shape = self.training_set(recipe).training_faces.shape
+        faces = self.features(replace(recipe, method="eigenfaces")).reshape(shape)
+        # Bases come in a few sizes. In a small gallery, more of them cost hardly more.
+        count = (
+            _SMALL_GALLERY_BASIS if len(faces) <= settings.BASIS_COMPONENTS else DEFAULT_COMPONENTS
+        )
+        while count < min(least, len(faces) - 1):
+            count *= 2
+        fit = partial(core.fit, faces, min(count, settings.COMPONENTS), 0)
         key = "basis", recipe.size, recipe.lighting, count
         return self.derive(key, "Finding the eigenfaces", fit, save=True)
 
@@ -170,7 +187,6 @@ class Bench(ABC):
         return framed
 
 
-def _key(kind: str, recipe: Recipe, rows: Indices | None) -> Hashable:
-    # Strictness and threshold only judge a finished match, so they need no new model.
-    learning = replace(recipe, strictness=0, threshold=None)
-    return kind, learning, None if rows is None else rows.tobytes()
+def _learning(recipe: Recipe) -> Recipe:
+    """Strictness and threshold only judge a finished match, so they need no new model."""
+    return replace(recipe, strictness=0, threshold=None)

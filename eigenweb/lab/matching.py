@@ -147,7 +147,7 @@ def _subject_and_rows(
 def _match(
     bench: Bench, params: Params, recipe: Recipe, subject: Subject, rows: Indices | None
 ) -> Match:
-    trained = bench.trained(recipe, rows)
+    trained = bench.trained(recipe) if rows is None else bench.trained_on(recipe, rows)
     dataset, model, calibration = trained.dataset, trained.model, trained.calibration
     ranking = model.rank(subject.face[None])
     said = judge(

@@ -24,7 +24,11 @@ def counting(monkeypatch, module, name):
 def test_a_hundred_requests_for_one_model_fit_it_once(app, monkeypatch):
     fits = counting(monkeypatch, bench, "train")
     with ThreadPoolExecutor(20) as pool:
-        found = list(pool.map(lambda n: User(app).get(f"{SAMPLE}/match", photo=n), range(1, 101)))
+        found = list(
+            pool.map(
+                lambda n: User(app).get(f"{SAMPLE}/match", photo=n, method="robust"), range(1, 101)
+            )
+        )
     assert (len(found), len(fits)) == (100, 1)
 
 
@@ -40,7 +44,7 @@ def test_a_slow_page_shows_progress_and_can_be_cancelled(user, monkeypatch):
 
     monkeypatch.setattr(bench, "train", endless)
     monkeypatch.setattr(settings, "PATIENCE_SECONDS", 0.05)
-    while "Learning the faces" not in (page := user.client.get(f"{SAMPLE}/match").text):
+    while "Learning the faces" not in (page := user.client.get(f"{SAMPLE}/match?skip=1").text):
         assert "<progress" in page
     user.post(re.search(r'action="(/jobs/[^"]+)"', page)[1])
     assert stopped.wait(10)
@@ -65,11 +69,11 @@ def test_a_slow_model_is_kept_across_a_restart_unless_damaged(
     start, folder, monkeypatch, damage, refits
 ):
     monkeypatch.setattr(laboratory, "_SLOW_SECONDS", -1)
-    before = User(start()).get(f"{SAMPLE}/match", classifier="mean")
+    before = User(start()).get(f"{SAMPLE}/match", method="fisherfaces")
     with closing(sqlite3.connect(folder / "eigenweb.db")) as db, db:
         assert db.execute(f"UPDATE results SET data = {damage}").rowcount
     fits = counting(monkeypatch, bench, "train")
-    assert User(start()).get(f"{SAMPLE}/match", classifier="mean") == before
+    assert User(start()).get(f"{SAMPLE}/match", method="fisherfaces") == before
     assert len(fits) == refits
 
 
