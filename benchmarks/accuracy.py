@@ -55,14 +55,14 @@ def named(photos: FaceSet, trains: Flags, method: str) -> Ints:
     return np.array([right.sum(), known.sum(), (is_named & ~known).sum(), (~known).sum()])
 
 
-def friends(photos: FaceSet, people: int, galleries: int = 12) -> Ints:
+def friends(photos: FaceSet, people: int, method: str = "robust", galleries: int = 12) -> Ints:
     """`named` summed over seeded galleries, each against two photos of every other person."""
     rng, total = np.random.default_rng(people), np.zeros(4, int)
     for _ in range(galleries):
         chosen = np.isin(photos.labels, rng.choice(photos.labels.max() + 1, people, replace=False))
         used = chosen | photos.first(2)
         some = FaceSet(photos.faces[used], photos.labels[used])
-        total += named(some, (chosen & photos.first(5))[used], "robust")
+        total += named(some, (chosen & photos.first(5))[used], method)
     return total
 
 

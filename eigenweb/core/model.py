@@ -6,12 +6,13 @@ import numpy as np
 
 from eigenweb.core import checks
 from eigenweb.core.arrays import Array, Bytes, Floats, Ints, Progress, blocks, bytes_held, stage
+from eigenweb.core.centred import Centred
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.lighting import PREPARATIONS
 from eigenweb.core.matching import Matcher, Ranking
 from eigenweb.core.methods import Projection, learn
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.robust import FEATURES, robust_features, weight_maps
+from eigenweb.core.robust import FEATURES, robust_features
 
 __all__ = ["Model", "Ranking", "describe", "on_eigenfaces", "train"]
 
@@ -50,15 +51,17 @@ class Model:
     def rank(self, faces: Bytes, features: Bytes | None = None) -> Ranking:
         return self.matcher.rank(self.embed(faces, features))
 
-    def pictures(self, count: int) -> Floats:
-        """Up to `count` pictures (count, h, w) of what was learned, most telling first."""
+    def pictures(self, count: int, faces: Bytes) -> Floats:
+        """Up to `count` pictures (count, h, w) of what was learned from the training `faces`."""
         pca, directions = self.projection.pca, self.projection.directions
         if pca is None:
             return np.empty((0, *self.shape))
-        axes = pca.components[:, 0]  # (c, d)
-        axes = axes[:count] if directions is None else directions[:, :count].T @ axes
         if self.recipe.method == "robust":
-            return weight_maps(axes, self.shape)
+            # Its axes run through features, so show how the photos change along each of them.
+            axes = Centred(faces.reshape(len(faces), -1)).blend(self.coordinates[:, :count])
+        else:
+            axes = pca.components[:, 0]  # (c, d)
+            axes = axes[:count] if directions is None else directions[:, :count].T @ axes
         return axes.reshape(-1, *self.shape)
 
     def arrays(self) -> dict[str, Array]:

@@ -75,17 +75,12 @@ def pooled(maps: Floats, grid: int) -> Floats:
     return shares
 
 
-def weight_maps(axes: Floats, shape: tuple[int, int]) -> Floats:
-    """(k, h, w): where on the face each axis (k, FEATURES) puts more or less weight than usual."""
-    maps = np.zeros((len(axes), *shape))
-    ends = np.cumsum([math.prod(block) for block in BLOCKS])
-    for part, (depth, rows, columns) in zip(np.split(axes, ends[:-1], axis=1), BLOCKS, strict=True):
-        energy = (part.reshape(-1, depth, rows, columns) ** 2).sum(axis=1) * rows * columns
-        if columns < rows:
-            energy = np.concatenate([energy, energy[..., ::-1]], axis=-1)
-        maps += triangle(rows, shape[0]) @ energy @ triangle(rows, shape[1]).T
-    weights: Floats = np.sqrt(maps)
-    return weights - weights.mean(axis=(1, 2), keepdims=True)
+def stages(face: Bytes) -> Floats:
+    """(5, h, w), to look at: a face without its shading, then its wavelets in four directions."""
+    detail = fine_detail(resize(face[None], SIDE))
+    ripples = _wavelet_maps(detail, WAVELENGTHS[0])[0, :: DIRECTIONS // 4]
+    h, w = face.shape
+    return np.array([triangle(len(m), h) @ m @ triangle(len(m), w).T for m in (*detail, *ripples)])
 
 
 def _folded(cells: Floats, mirrored: list[int]) -> Floats:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb import core, settings
-from eigenweb.core.arrays import Floats
+from eigenweb.core import robust
+from eigenweb.core.arrays import Array, Floats
+from eigenweb.core.methods import FISHER_METHODS
 from eigenweb.core.recipe import Recipe, Share
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
@@ -39,7 +41,8 @@ class Learned(Result):
     eigenfaces: list[Eigenface]
     first: int
     mean: Floats
-    directions: Floats  # what a Fisher method learned, as pictures
+    directions: Array  # what a Fisher method learned, as pictures
+    stages: list[Array]  # a face, and what robust makes of it
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def overview(bench: Bench, params: Params) -> Learned:
     first = params.count("first", 1, 1, settings.COMPONENTS)
     whole = photos if photos <= settings.BASIS_COMPONENTS else max(100, first + _TILES)
     varied_basis(bench, recipe, whole)
-    model = bench.model(recipe)
+    model, faces = bench.model(recipe), bench.dataset(recipe).training_faces
     used = range(0)
     if recipe.method == "eigenfaces":
         used = range(recipe.skip, recipe.skip + model.components_used)
@@ -125,7 +128,12 @@ def overview(bench: Bench, params: Params) -> Learned:
         ],
         first=first,
         mean=basis.mean,
-        directions=model.pictures(12 if recipe.method in ("fisherfaces", "robust") else 0),
+        directions=bench.derive(
+            ("pictures", recipe), "Drawing", lambda _: model.pictures(12, faces)
+        )
+        if recipe.method in FISHER_METHODS
+        else faces[:0],
+        stages=[faces[0], *robust.stages(faces[0])] if recipe.method == "robust" else [],
         charts={
             "spectrum": Chart(
                 "The spectrum", "Component", "Eigenvalue", spectrum, log_y=True, mark=mark

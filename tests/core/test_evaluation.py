@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.face_sets import non_faces
+from benchmarks.accuracy import friends
+from benchmarks.face_sets import FaceSet, non_faces
 from eigenweb.core.evaluation import correct_by_components, score
 from eigenweb.core.model import train
 from eigenweb.core.recipe import DISTANCES, METHODS, Recipe
@@ -27,7 +28,7 @@ def right(faces, labels, folds, **typed):
         ({"distance": "mahalanobis"}, 164),
         ({"skip": "3"}, 166),
         ({"method": "pixels"}, 180),
-        ({"method": "robust"}, 198),
+        ({"method": "robust"}, 200),
     ],
 )
 def test_the_first_five_figures_of_orl(orl, typed, expected):
@@ -80,3 +81,15 @@ def test_two_friends_are_enough_to_refuse_non_faces(orl):
     verdict = judge(model, calibrate(model, faces), others, model.rank(others), 0.05).verdict
     assert (verdict == "not_a_face").mean() >= 0.95
     assert "known" not in verdict
+
+
+@pytest.mark.parametrize(("people", "method"), [(2, "eigenfaces"), (3, "robust"), (5, "robust")])
+def test_a_few_friends_are_known_and_strangers_are_not(orl, people, method):
+    named, known, wrong, strangers = friends(FaceSet(*orl[:2]), people, method)
+    assert named >= 0.8 * known
+    assert wrong <= 0.05 * strangers
+
+
+def test_leave_one_out_on_orl(orl):
+    folds = [fold(np.arange(400) != photo) for photo in range(400)]
+    assert right(*orl[:2], folds) == pytest.approx(393, abs=1)
