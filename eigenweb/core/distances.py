@@ -41,10 +41,13 @@ def measure(
     """The named distance (m, n), in blocks, so that whole photos can serve as coordinates."""
     distances = np.empty((len(queries), len(gallery)))
     size = BLOCK_VALUES // gallery.shape[1]
+    # Manhattan is no matrix product, so short numbers pay: grey levels are exact in float32.
+    dtype = np.float32 if name == "manhattan" and gallery.dtype == np.uint8 else np.float64
+    size = max(1, size // 16) if name == "manhattan" else size
     for rows in blocks(len(queries), size):
-        some = np.asarray(queries[rows], np.float64)
+        some = np.asarray(queries[rows], dtype)
         for columns in blocks(len(gallery), size, progress):
-            others = np.asarray(gallery[columns], np.float64)
+            others = np.asarray(gallery[columns], dtype)
             if name == "mahalanobis":
                 distances[rows, columns] = mahalanobis(some, others, deviations)
             else:

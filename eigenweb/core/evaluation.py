@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenweb import settings
 from eigenweb.core import checks
 from eigenweb.core.arrays import UNLABELLED, Array, Bytes, Floats, Ints, Progress, blocks, stage
+from eigenweb.core.eigenpairs import LARGEST_FULL
 from eigenweb.core.folding import shorten
 from eigenweb.core.matching import Matcher
 from eigenweb.core.methods import add_fisher_step, learn, principal_step
 from eigenweb.core.model import describe, train
-from eigenweb.core.recipe import Recipe
+from eigenweb.core.recipe import DISTANCES, Recipe
 from eigenweb.core.verdict import calibrate, judge
 from eigenweb.errors import UnfitGalleryError
 
@@ -22,7 +22,7 @@ Fold = tuple[Ints, Ints]  # indices of the training photos, and of the test phot
 QUERIES_AT_ONCE = 256
 FEW_FOLDS = 2  # up to here, shortening the rows costs more than it saves
 MOST_REFITS = 24
-MOST_RUNNING_SUMS = 4e9
+MOST_IN_A_LARGE_GALLERY = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,10 +134,41 @@ def correct_by_components(
             projection = add_fisher_step(pca.first(k), own_labels, recipe)
             points = projection.turn(pca.weights[:, :k])
             matcher = Matcher(points, own_labels, recipe, stage(turn, 0, 0.5))
-            for part in blocks(len(test), QUERIES_AT_ONCE, stage(turn, 0.5, 1)):
-                people = matcher.rank(projection.turn(weights[part, :k])).people
-                correct[index] += np.count_nonzero(people == labels[test[part]])
+            queries = projection.turn(weights[:, :k])
+            correct[index] += _count_right(matcher, queries, labels[test], stage(turn, 0.5, 1))
     return tried, correct
+
+
+def correct_by_distance(
+    faces: Bytes,
+    labels: Ints,
+    folds: Sequence[Fold],
+    recipe: Recipe,
+    progress: Progress = None,
+    *,
+    test_faces: Bytes | None = None,
+) -> dict[str, int]:
+    """The test photos named rightly under each distance. One projection serves them all."""
+    labels = _checked(faces, labels, folds)
+    rows, query_rows = _rows(faces, test_faces, folds, recipe, stage(progress, 0, 0.15))
+    correct = dict.fromkeys(DISTANCES, 0)
+    for _, (training, test), step in _each(folds, stage(progress, 0.15, 1)):
+        own_rows, test = rows[training], test[labels[test] != UNLABELLED]
+        projection = learn(own_rows, labels[training], recipe, stage(step, 0, 0.6))
+        points, queries = projection.training_points(own_rows), projection.embed(query_rows[test])
+        for index, distance in enumerate(DISTANCES):
+            turn = stage(step, 0.6 + 0.1 * index, 0.7 + 0.1 * index)
+            matcher = Matcher(points, labels[training], replace(recipe, distance=distance), turn)
+            correct[distance] += _count_right(matcher, queries, labels[test], turn)
+    return correct
+
+
+def _count_right(matcher: Matcher, queries: Array, truths: Ints, progress: Progress) -> int:
+    right = 0
+    for part in blocks(len(queries), QUERIES_AT_ONCE):
+        turn = stage(progress, part.start / len(queries), part.stop / len(queries))
+        right += int((matcher.rank(queries[part], turn).people == truths[part]).sum())
+    return right
 
 
 def _rows(
@@ -179,9 +210,8 @@ def _nearest_by_count(queries: Floats, gallery: Floats, distance: str) -> Ints:
 
 def _usual_counts(rows: Array, folds: Sequence[Fold], recipe: Recipe, one_pass: bool) -> Ints:
     rank = min(max(len(training) for training, _ in folds) - 1, rows.shape[1])
-    most = min(rank - recipe.skip, settings.COMPONENTS)
-    pairs = sum(len(training) * len(test) for training, test in folds)
-    most = max(min(most, max(int(MOST_RUNNING_SUMS / max(pairs, 1)), 100)), 1)
+    most = min(rank - recipe.skip, rank if rank < LARGEST_FULL else MOST_IN_A_LARGE_GALLERY)
+    most = max(most, 1)
     if one_pass:
         return np.arange(1, most + 1)
     return np.unique(np.geomspace(1, most, MOST_REFITS).round().astype(np.intp))

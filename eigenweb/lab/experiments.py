@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core import disturbances, evaluation, splits
-from eigenweb.core.recipe import DISTANCES, METHODS, Size
+from eigenweb.core.recipe import METHODS, Size
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.bench import Bench, Progress
@@ -76,16 +76,14 @@ def curve(bench: Bench, params: Params) -> Curve:
 
 
 def compare(bench: Bench, params: Params) -> Comparison:
-    trial, rows, total = Trial.of(bench, params), [], 0
-    plan = trial.plan
+    trial, rows = Trial.of(bench, params), []
+    plan, total = trial.plan, trial.count("Testing")[1]
     for method in METHODS:
         # Each method takes its own defaults, but for the one in the recipe.
         own = trial.recipe if method == trial.recipe.method else trial.recipe.with_method(method)
         correct, undisturbed, need = {}, None, None
         try:
-            for distance in DISTANCES:
-                variant = trial.with_recipe(replace(own, distance=distance))
-                correct[distance], total = variant.count(f"Testing {method}, {distance}")
+            correct = _by_distance(replace(trial, recipe=own))
             if plan.disturb:
                 clean = replace(trial, recipe=own, plan=replace(plan, disturb=None))
                 undisturbed = clean.count(f"Testing {method}, undisturbed")[0]
@@ -114,6 +112,17 @@ def compare(bench: Bench, params: Params) -> Comparison:
             "methods": Chart("Methods compared", "Method", "Accuracy", series, "bars", percent=True)
         },
     )
+
+
+def _by_distance(trial: Trial) -> dict[str, int]:
+    def run(progress: Progress) -> dict[str, int]:
+        faces, labels = trial.dataset.faces, trial.dataset.labels
+        return evaluation.correct_by_distance(
+            faces, labels, trial.folds, trial.recipe, progress, test_faces=trial.test_faces()
+        )
+
+    title = f"Testing {trial.recipe.method}"
+    return trial.bench.derive(("by distance", trial.key), title, run, save=True)
 
 
 def _by_components(trial: Trial, counts: list[int]) -> list[Point]:

@@ -13,6 +13,8 @@ from werkzeug.datastructures import MultiDict
 
 from eigenweb import settings
 from eigenweb.core.splits import Split
+from eigenweb.intake.framing import find_faces
+from eigenweb.intake.sample import read_sample
 from eigenweb.lab import housekeeping
 from eigenweb.lab.guessing import GuessLimiter
 from eigenweb.lab.laboratory import Lab, StoredBench
@@ -56,8 +58,8 @@ class Site:
         """Open the data folder now, and load the slow libraries before a page needs them."""
 
         def load() -> None:
-            for module in ("eigenweb.figures.drawing", "cv2"):
-                importlib.import_module(module)
+            importlib.import_module("eigenweb.figures.drawing")
+            find_faces(read_sample()[0].image)
 
         _ = self.lab
         loading = threading.Timer(0.5, load)
