@@ -3,6 +3,8 @@
 Each takes queries (m, k) and a gallery (n, k) and gives the distance of every pair, (m, n).
 """
 
+from typing import Any
+
 import numpy as np
 
 from eigenweb.core.arrays import Array, Floats, Progress, blocks, unit_length
@@ -42,12 +44,14 @@ def measure(
     distances = np.empty((len(queries), len(gallery)))
     size = BLOCK_VALUES // gallery.shape[1]
     # Manhattan is no matrix product, so short numbers pay: grey levels are exact in float32.
-    dtype = np.float32 if name == "manhattan" and gallery.dtype == np.uint8 else np.float64
+    dtype: type[np.floating[Any]] = (
+        np.float32 if name == "manhattan" and gallery.dtype == np.uint8 else np.float64
+    )
     size = max(1, size // 16) if name == "manhattan" else size
     for rows in blocks(len(queries), size):
-        some = np.asarray(queries[rows], dtype)
+        some: Floats = np.asarray(queries[rows], dtype)
         for columns in blocks(len(gallery), size, progress):
-            others = np.asarray(gallery[columns], dtype)
+            others: Floats = np.asarray(gallery[columns], dtype)
             if name == "mahalanobis":
                 distances[rows, columns] = mahalanobis(some, others, deviations)
             else:

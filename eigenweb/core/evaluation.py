@@ -38,6 +38,7 @@ class Outcome:
     components_used: Ints  # one entry for each fold
     verdict: NDArray[np.str_] | None = None
     score: Floats | None = None
+    threshold: Floats | None = None  # NaN where the gallery is too small to judge
 
 
 def score(
@@ -88,6 +89,8 @@ def score(
     if verdicts:
         columns.append(np.concatenate([each.verdict for each in said]))
         columns.append(np.concatenate([each.score for each in said]))
+        limits_used = [np.full(len(each.score), each.threshold, np.float64) for each in said]
+        columns.append(np.concatenate(limits_used))
     return Outcome(*columns)
 
 

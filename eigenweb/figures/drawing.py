@@ -19,11 +19,12 @@ _INK, _RULE = "#22252b", "#d9dbe0"
 _COLOURS = ["#1f5fbf", "#c2570c", "#2b7d5a", "#8a4fb5"]
 _ON_DARK = dict(
     zip(
-        [_INK, _RULE, *_COLOURS],
-        ["#dfe2e8", "#383c45", "#7db1ff", "#f5a05a", "#62c79b", "#c9a0ee"],
+        [_INK, _RULE, "#ffffff", *_COLOURS],
+        ["#dfe2e8", "#383c45", "#15171b", "#7db1ff", "#f5a05a", "#62c79b", "#c9a0ee"],
         strict=True,
     )
 )
+_MOST_COUNTED = 60  # people in a grid; with more, a number would not fit its cell
 _DASHES, _MARKERS = ["-", "--", ":", "-."], "os^Dv"
 _STYLE: Any = {
     "font.size": 10,
@@ -50,7 +51,7 @@ def draw(chart: Chart, kind: str) -> bytes:
     with _one_at_a_time, matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(6.4, 6.4) if chart.kind == "grid" else (4.8, 3.1))
         # Fixed margins take a third of the time of measured ones.
-        figure.subplots_adjust(left=0.145, right=0.975, bottom=0.155, top=0.9)
+        figure.subplots_adjust(left=0.165, right=0.975, bottom=0.155, top=0.9)
         _plot(figure.add_subplot(), chart)
         if kind == "png":
             figure.savefig(file, format="png", dpi=250, facecolor="white")
@@ -75,7 +76,7 @@ def _plot(axes: Axes, chart: Chart) -> None:
             centres = np.arange(len(series.x)) - 0.4 + width * (place + 0.5)
             look: Any = {"fill": not place, "hatch": "////" * bool(place), "edgecolor": colour}
             drawn.append(axes.bar(centres, series.y, width * 0.92, facecolor=colour, **look))
-            axes.bar_label(drawn[-1], fmt="%.0f", padding=2, fontsize=9)
+            axes.bar_label(drawn[-1], fmt="%.1f%%", padding=2, fontsize=8)
             axes.set_xticks(range(len(series.x)), series.x)
             continue
         drawn += axes.plot(
@@ -140,14 +141,27 @@ def _grid(axes: Axes, chart: Chart) -> None:
         ]
     )
     side = 340 / len(names)
-    for right, colour, marker in [(True, _COLOURS[0], "s"), (False, _COLOURS[1], "X")]:
+    for right, colour, marker in [(True, _COLOURS[0], "s"), (False, _COLOURS[1], "o")]:
         x, y, share = cells[(cells[:, 0] == cells[:, 1]) == right].T
-        axes.scatter(x, y, side**2 * (0.3 + 0.6 * share), colour, marker=marker, linewidths=0)
+        axes.scatter(x, y, side**2 * (0.75 + 0.2 * share), colour, marker=marker, linewidths=0)
+    if len(names) <= _MOST_COUNTED:
+        for series in chart.series:
+            for x, count in zip(series.x, series.y, strict=True):
+                at = place[x], place[series.label]
+                axes.text(
+                    *at,
+                    str(count),
+                    c="white",
+                    size=min(0.7 * side, 12),
+                    ha="center",
+                    va="center_baseline",
+                )
     ticks = range(0, len(names), 1 + len(names) // 60)
     labels = [names[tick][:12] for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=90, fontsize=6)
     axes.set_yticks(ticks, labels, fontsize=6)
     axes.set(xlim=(-1, len(names)), ylim=(len(names), -1), ylabel="Who it was")
+    axes.set_title("Squares are right, and circles are mistakes", size=10)
 
 
 def _themed(svg: str) -> str:

@@ -1,7 +1,7 @@
 """The score of a trial, its mistakes, and who is taken for whom."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,7 @@ class Score(Tried):
     fold_deviation: float | None
     in_top_5: int
     left_out: int  # photos with no person or no face, and people with nothing to train on
+    unlabelled_tests: int
     copies: int  # pictures that appear twice
     named_right: int | None
     strangers_named: int | None
@@ -122,6 +123,7 @@ def score(bench: Bench, params: Params) -> Score:
     curve = metrics.rank_curve(outcome.rank[known], max(2, int(outcome.rank.max())))
     ranks = (Series.of("Found", range(1, len(curve) + 1), 100 * curve),)
     used = np.union1d(training, outcome.photo[known | judged])
+    queries = trial.queries()
     return Score(
         **tried(trial, outcome),
         correct=correct,
@@ -134,13 +136,16 @@ def score(bench: Bench, params: Params) -> Score:
         fold_deviation=float(by_fold.std(ddof=1)) if 1 < len(by_fold) < total else None,
         in_top_5=int((known & (outcome.rank <= 5)).sum()),
         left_out=len(bench.roster.photos) - len(used) if len(trial.folds) == 1 else 0,
+        unlabelled_tests=sum(photo.person is None for photo in bench.roster.test),
         copies=len(arranging.twins(bench.roster.photos)),
         named_right=int((right & named).sum()) if judged else None,
         strangers_named=int((~known & named).sum()) if judged else None,
         strangers_total=int((~known).sum()) if judged else None,
         mistakes=[
             Mistake(
-                dataset.shown(outcome.photo[each]),
+                replace(
+                    dataset.shown(outcome.photo[each]), face=queries[outcome.photo[each]].copy()
+                ),
                 dataset.person(outcome.predicted[each]),
                 dataset.shown(outcome.nearest[each]),
                 int(outcome.rank[each]),
@@ -222,6 +227,7 @@ def thresholds(bench: Bench, params: Params) -> Thresholds:
         Series.of(label, centres, 100 * np.histogram(part, edges)[0] / len(part))
         for label, part in [("Known people", scores[known]), ("Strangers", scores[~known])]
     )
+    used = float(np.median(np.asarray(outcome.threshold)))
     mark = threshold, f"equal: {rate:.1%}"
     return Thresholds(
         **tried(trial, outcome),
@@ -237,10 +243,11 @@ def thresholds(bench: Bench, params: Params) -> Thresholds:
             "distances": Chart(
                 "Distance to the nearest person",
                 "Distance",
-                "Photos",
+                "Share of photos",
                 spreads,
                 "steps",
                 percent=True,
+                mark=(used, "threshold") if np.isfinite(used) else None,
             ),
         },
     )

@@ -66,12 +66,22 @@ def curve(bench: Bench, params: Params) -> Curve:
     accuracy = [100 * point.correct / point.total for point in points]
     series = (Series.of(trial.recipe.method, [point.at for point in points], accuracy),)
     title = f"Accuracy against {VARIED[vary].lower()}"
+    best = points[int(np.argmax(accuracy))]
     return Curve(
         **tried(trial, trial.outcome()),
         vary=vary,
         points=points,
-        best=points[int(np.argmax(accuracy))],
-        charts={"curve": Chart(title, VARIED[vary], "Accuracy", series, percent=True)},
+        best=best,
+        charts={
+            "curve": Chart(
+                title,
+                VARIED[vary],
+                "Accuracy",
+                series,
+                percent=True,
+                mark=(best.at, f"best: {best.at}"),
+            )
+        },
     )
 
 

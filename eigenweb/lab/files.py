@@ -99,11 +99,11 @@ class FileBench(Bench):
         return images.open_stored(kept) if isinstance(kept, bytes) else kept
 
     def _frame(self, photos: list[Photo], framing: str) -> dict[int, Faces]:
-        faces = {}
+        faces, framer = {}, cropping.Framer(photos, framing, self._image)
         with self._progress_bar("Preparing the faces") as progress:
             for done, photo in enumerate(photos):
                 progress(done / len(photos))
-                face = cropping.face_of(self._image(photo), framing, photo.crop)
+                face = framer.face(photo)
                 if face is not None:
                     faces[photo.id] = face
         return faces

@@ -9,7 +9,7 @@ from PIL import Image
 from eigenweb import settings
 from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
 from eigenweb.intake import framing, images
-from eigenweb.lab import arranging, cropping, preparing
+from eigenweb.lab import arranging, cropping
 from eigenweb.lab.access import Right, Visitor
 from eigenweb.lab.laboratory import Lab, StoredBench
 from eigenweb.lab.params import Params
@@ -157,8 +157,7 @@ def inspect(bench: StoredBench, photo_id: int, rights: Right) -> PhotoView:
             ("boxes", photo.id), "Finding the face", lambda _: framing.find_faces(image)
         )
     box = cropping.parse_box(photo.crop) if photo.crop and finding else next(iter(boxes), None)
-    faces = preparing.faces(bench.lab.db, [photo], bench.current_roster.framing)
-    face = next(iter(faces))[1]
+    face = next(iter(bench.stored_faces([photo])))[1]
     return PhotoView(
         *photo[:4],
         photo.width,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -161,7 +162,10 @@ def _add(
         arrival = _stage(lab, visitor, collection, import_id, items, job)
         chosen = _choose_framing(lab, collection, arrival)
     placed = arrival.placed(choices.gallery, choices.person)
-    sizes = preparing.prepare(db, placed, chosen.framing, job)
+    framer = preparing.framer_of(
+        db, photos.of_collection(db, collection.id) + placed, chosen.framing
+    )
+    sizes = preparing.prepare(db, placed, framer, job)
     with lab.changing(collection.id, adding_to_class=bool(collection.class_id)):
         job.progress(1)
         present = photos.of_collection(db, collection.id)
@@ -260,19 +264,14 @@ def _stage(
 
 def _choose_framing(lab: Lab, collection: Collection, arrival: Arrival) -> Collection:
     """Until a user has set it, the framing suits all the photos, in whatever order they came."""
-
-    def image_of(photo: Photo) -> Image.Image:
-        data = photos.picture(lab.db, photo.id)
-        if data is None:
-            raise NotFoundError("Photos were deleted during this import. Add it again.")
-        return images.open_stored(data)
-
     if collection.framing_fixed or not arrival.photos:
         return collection
     present = photos.of_collection(lab.db, collection.id)
     if arrival.stated_framing and not present:
         return collection._replace(framing=arrival.stated_framing, framing_fixed=True)
-    return collection._replace(framing=arranging.framing_for(present + arrival.photos, image_of))
+    return collection._replace(
+        framing=arranging.framing_for(present + arrival.photos, partial(preparing.image_of, lab.db))
+    )
 
 
 @contextmanager

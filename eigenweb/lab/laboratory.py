@@ -146,7 +146,8 @@ class StoredBench(Bench):
         return self.lab.cache.get(self.scope, key, self.job, make)
 
     def stored_faces(self, photos: list[Photo]) -> Iterable[tuple[int, Faces]]:
-        return preparing.faces(self.lab.db, photos, self.roster.framing)
+        framer = preparing.framer_of(self.lab.db, self.roster.photos, self.roster.framing)
+        return preparing.faces(self.lab.db, photos, framer)
 
     def query(self, params: Params) -> Query | None:
         return self.lab.queries.get(params["query"], self.job.owner) if "query" in params else None
@@ -159,7 +160,9 @@ class StoredBench(Bench):
     def _read_roster(self) -> Roster:
         db, collection = self.lab.db, self.collection
         listed = photos.of_collection(db, collection.id)
-        sizes = preparing.prepare(db, listed, collection.framing, self.job)
+        sizes = preparing.prepare(
+            db, listed, preparing.framer_of(db, listed, collection.framing), self.job
+        )
         return Roster(listed, sizes, collection.framing, collection.revision)
 
     def _last_complete(self) -> Roster | None:

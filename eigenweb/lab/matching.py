@@ -137,10 +137,10 @@ def _subject_and_rows(
         return subject, None
     trial = Trial.of(bench, params)
     rows = trial.folds[params.count("fold", 0, 0, len(trial.folds) - 1)][0]
-    if subject.photo_id is not None and trial.plan.disturb:
-        faces = bench.derive(("disturbed", trial.key), "Disturbing", lambda _: trial.test_faces())
-        if faces is not None:
-            subject = replace(subject, face=faces[trial.dataset.rows[subject.photo_id]].copy())
+    if subject.photo_id is not None:
+        subject = replace(
+            subject, face=trial.queries()[trial.dataset.rows[subject.photo_id]].copy()
+        )
     return subject, rows
 
 

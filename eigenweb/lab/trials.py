@@ -121,6 +121,14 @@ class Trial:
         faces[tested] = disturb(faces[tested], plan.disturb, plan.amount / 100, plan.seed)
         return faces
 
+    def queries(self) -> Faces:
+        """The faces as they are tested, for showing."""
+        if not self.plan.disturb:
+            return self.dataset.faces
+        key = "disturbed", self.recipe.size, self.plan
+        faces = self.bench.derive(key, "Disturbing the photos", lambda _: self.test_faces())
+        return self.dataset.faces if faces is None else faces
+
     def outcome(self, *, verdicts: bool = False, title: str = "Testing") -> Outcome:
         def run(progress: Progress) -> Outcome:
             return evaluation.score(
@@ -148,7 +156,7 @@ def _folds(dataset: Dataset, plan: Plan) -> list[Fold]:
     if not people:
         raise UnfitGalleryError(
             "No photo has a person, so no answer can be marked right or wrong. Put each "
-            "person's photos in a folder of their own, or label them in Galleries."
+            "person's photos in a folder of their own, or label them in the browser, under Galleries."
             if len(labels)
             else "There are no faces to test. Add photos of a few people first."
         )

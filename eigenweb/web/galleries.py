@@ -43,6 +43,10 @@ def edit() -> Response:
             f"Delete {what}?", "This cannot be undone.", "Delete", _back(), newest=newest
         ):
             return page
+    if asked["action"] == "person" and "person" not in asked:
+        question = f"Leave {plural(len(chosen), 'photo')} with no person?"
+        if page := asking(question, "No name was typed.", "Remove the names", _back()):
+            return page
     galleries.edit(lab(), g.collection, chosen, asked)
     return done(_back(), {"changed": len(chosen)})
 

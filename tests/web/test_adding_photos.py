@@ -81,6 +81,17 @@ def test_ordinary_photos_are_framed_and_the_choice_can_be_switched(user):
     assert user.get(f"{url}/eigenfaces")["recipe"]["size"] == "256x192"
 
 
+def test_ordinary_photos_added_to_cropped_ones_are_framed_like_them(user):
+    crops, friend = people(range(1, 11)), {f"Ann/{n}.jpg": scene((30, n)) for n in (1, 2, 3)}
+    url, other_way = user.create(crops), user.create(friend)
+    user.add(url, friend)
+    user.add(other_way, crops)
+    one, other = (user.match(each, scene((30, 5))) for each in (url, other_way))
+    assert (user.get(url)["framing"], one["person"]) == ("as-is", "Ann")
+    assert one["score"] == other["score"]
+    assert user.match(url, friend["Ann/2.jpg"])["ranking"][0]["distance"] == 0
+
+
 def test_a_missed_face_is_kept_and_marked_until_it_is_cropped_by_hand(user):
     url = user.create(
         {"s1/1.jpg": scene((1, 1)), "s2/1.jpg": scene((2, 1)), "s3/wall.jpg": scene()}

@@ -10,7 +10,7 @@ import pytest
 from support import SAMPLE, User, people, png
 
 from eigenweb import settings
-from eigenweb.lab import bench, laboratory, preparing
+from eigenweb.lab import bench, cropping, laboratory, preparing
 from eigenweb.lab.cache import Cache
 from eigenweb.lab.jobs import Jobs, PendingError
 
@@ -55,7 +55,8 @@ def test_adding_a_photo_prepares_only_that_photo_even_after_a_restart(start, mon
     url = user.create(people())
     user.get(f"{url}/match", method="robust")
     user = User(start())
-    framed, described = (counting(monkeypatch, preparing, name) for name in ("face_of", "describe"))
+    framed = counting(monkeypatch, cropping.Framer, "face")
+    described = counting(monkeypatch, preparing, "describe")
     user.add(url, {"s1/4.png": png(1, 4)})
     user.get(f"{url}/match", method="robust")
     assert len(framed) == 1
