@@ -3,8 +3,6 @@
 Each takes queries (m, k) and a gallery (n, k) and gives the distance of every pair, (m, n).
 """
 
-from typing import Any
-
 import numpy as np
 
 from eigenweb.core.arrays import Array, Floats, Progress, blocks, unit_length
@@ -43,20 +41,22 @@ def measure(
     """The named distance (m, n), in blocks, so that whole photos can serve as coordinates."""
     distances = np.empty((len(queries), len(gallery)))
     size = BLOCK_VALUES // gallery.shape[1]
-    # Manhattan is no matrix product, so short numbers pay: grey levels are exact in float32.
-    dtype: type[np.floating[Any]] = (
-        np.float32 if name == "manhattan" and gallery.dtype == np.uint8 else np.float64
-    )
-    size = max(1, size // 16) if name == "manhattan" else size
     for rows in blocks(len(queries), size):
-        some: Floats = np.asarray(queries[rows], dtype)
         for columns in blocks(len(gallery), size, progress):
-            others: Floats = np.asarray(gallery[columns], dtype)
-            if name == "mahalanobis":
-                distances[rows, columns] = mahalanobis(some, others, deviations)
-            else:
-                distances[rows, columns] = _BY_NAME[name](some, others)
+            distances[rows, columns] = _of_block(name, queries[rows], gallery[columns], deviations)
     return distances
+
+
+def _of_block(name: str, queries: Array, gallery: Array, deviations: Floats) -> Array:
+    if name == "manhattan" and gallery.dtype == queries.dtype == np.uint8:
+        # |q − g| = q + g − 2·min(q, g), which stays in bytes and is ten times as fast.
+        shared = np.array([np.minimum(gallery, q).sum(axis=1, dtype=np.uint32) for q in queries])
+        totals: Array = np.add.outer(queries.sum(axis=1), gallery.sum(axis=1)) - 2 * shared
+        return totals
+    some, others = np.asarray(queries, np.float64), np.asarray(gallery, np.float64)
+    if name == "mahalanobis":
+        return mahalanobis(some, others, deviations)
+    return _BY_NAME[name](some, others)
 
 
 def standard_deviations(points: Array) -> Floats:

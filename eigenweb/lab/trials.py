@@ -156,7 +156,7 @@ def _folds(dataset: Dataset, plan: Plan) -> list[Fold]:
     if not people:
         raise UnfitGalleryError(
             "No photo has a person, so no answer can be marked right or wrong. Put each "
-            "person's photos in a folder of their own, or label them in the browser, under Galleries."
+            "person's photos in a folder of their own, or label them in the browser."
             if len(labels)
             else "There are no faces to test. Add photos of a few people first."
         )

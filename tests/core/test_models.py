@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.svm import LinearSVC
 
 from eigenweb.core import svm
@@ -65,6 +66,24 @@ def test_exported_arrays_reproduce_a_match(orl):
     point = (orl[0][50].ravel() - saved["mean"]) @ saved["eigenfaces"].T @ saved["fisher"]
     distances = np.linalg.norm(saved["coordinates"] - point, axis=1)
     np.testing.assert_allclose(distances, model.rank(orl[0][[50]]).distances[0], rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("distance", "metric"),
+    [
+        ("euclidean",) * 2,
+        ("manhattan", "cityblock"),
+        ("cosine",) * 2,
+        ("mahalanobis", "seuclidean"),
+    ],
+)
+@pytest.mark.parametrize("method", ["pixels", "eigenfaces"])
+def test_distances_agree_with_scipy(orl, method, distance, metric):
+    model = train(orl[0][:30], orl[1][:30], Recipe.parse({"distance": distance}, method))
+    queries, known = (np.float64(each) for each in (model.embed(orl[0][30:35]), model.coordinates))
+    spread = {"V": known.var(axis=0, ddof=1)} if distance == "mahalanobis" else {}
+    expected = cdist(queries, known, metric, **spread)
+    np.testing.assert_allclose(model.rank(orl[0][30:35]).distances, expected, rtol=1e-7)
 
 
 def test_a_tied_vote_goes_to_the_nearest_of_the_tied():
