@@ -108,6 +108,9 @@ def measure(count, folder):
             "12 MP photo to its verdict",
             lambda: post(f"{url}/match?top=10", files={"photo": next(photos)}),
         )
+        post(
+            f"{url}/photos/edit", data={"action": "delete", "all": "yes", "q": "/p0/0."}
+        )  # make room
         row("Add a photo, then match", add_one_and_match, 0)
         memory = server.peak_bytes
     began = time.perf_counter()

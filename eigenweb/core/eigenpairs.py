@@ -16,14 +16,12 @@ NEGLIGIBLE = 1e-11
 NEGLIGIBLE_IN_FLOAT32 = 1e-6
 # A full solution costs n³, so past this size it is used only for a good part of the spectrum.
 LARGEST_FULL = 1200
-LARGEST_FULL_FOR_SHARE = 4000
 # Iteration stops when no wanted pair has |Gv − μv| above this share of μ. The eigenvalues are
 # then right to about its square.
 SETTLED = 8e-3
 # A first guess comes from a copy with every so many neighbouring columns averaged.
 COARSENING = 8
-# A block holds all the wanted vectors and some to spare, unless that would take too much memory.
-SPARE, WIDEST_BLOCK = 14, 700
+SPARE = 14  # vectors beyond those wanted, which help the last of them to settle
 
 
 class Eigenpairs(NamedTuple):
@@ -32,18 +30,24 @@ class Eigenpairs(NamedTuple):
     products: Floats  # (n, k) AAᵀ times each: μv, but for what iteration leaves over
 
 
+def most_components(n: int, d: int) -> int:
+    """Many components of a large gallery would take hours, and more memory than a laptop has."""
+    is_large = min(n, d) > settings.LARGE_GALLERY
+    return settings.LARGE_GALLERY_COMPONENTS if is_large else settings.COMPONENTS
+
+
 def gram_eigenpairs(
     A: Centred, components: int | Share | None, skip: int, progress: Progress = None
 ) -> Eigenpairs:
     """The eigenpairs of AAᵀ that `components` and `skip` ask for.
 
     In a very large gallery a share is looked for only until it is known to need more than
-    `settings.COMPONENTS`.
+    `most_components`.
     """
     size = min(A.rows.shape)
-    if isinstance(components, Share) and size > LARGEST_FULL_FOR_SHARE:
-        for step, count in enumerate((100, 500, settings.COMPONENTS + 1)):
-            pairs = _iterate(A, skip + count, stage(progress, step / 3, (step + 1) / 3))
+    if isinstance(components, Share) and size > settings.LARGE_GALLERY:
+        for step, count in enumerate((100, most_components(*A.rows.shape) + 1)):
+            pairs = _iterate(A, skip + count, stage(progress, step / 4, (1 + 3 * step) / 4))
             if _count_kept(A, pairs.values, components, skip) < count:
                 break
     elif isinstance(components, int) and size > max(LARGEST_FULL, 6 * (skip + components)):
@@ -74,7 +78,7 @@ def _solve(A: Centred, progress: Progress) -> Eigenpairs:
 
 def _iterate(A: Centred, count: int, progress: Progress) -> Eigenpairs:
     """The best `count` pairs within a small basis, which grows by whatever they still miss."""
-    n, width = len(A.rows), min(count + SPARE, WIDEST_BLOCK)
+    n, width = len(A.rows), count + SPARE
     block = _first_guess(A, width, stage(progress, 0, 0.2))
     basis, products = np.empty((n, 0)), np.empty((n, 0))
     for step in itertools.count():
@@ -92,7 +96,7 @@ def _iterate(A: Centred, count: int, progress: Progress) -> Eigenpairs:
         misses = images - vectors * values
         slack = SETTLED * values + NEGLIGIBLE_IN_FLOAT32 * values[:1]
         unsettled = np.linalg.norm(misses, axis=0) > slack
-        block = misses[:, unsettled][:, : min(width, n - basis.shape[1])]
+        block = misses[:, unsettled][:, : n - basis.shape[1]]
         if not (unsettled[:count].any() and block.size):
             break
     return Eigenpairs(values[:count], vectors[:, :count], images[:, :count])

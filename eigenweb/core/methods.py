@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenweb import settings
 from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints, Progress, count_people
 from eigenweb.core.eigenfaces import Eigenfaces, fit
+from eigenweb.core.eigenpairs import most_components
 from eigenweb.core.fisher import fisher_directions
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
@@ -63,10 +63,10 @@ def principal_step(
     if recipe.method == "fisherfaces":
         _check_fisherfaces(labels)
     wanted = recipe.components or _own_choice(labels, recipe.method)
-    if isinstance(wanted, int):
-        _check_count(min(wanted, len(features) - 1 - recipe.skip, features.shape[1]))
+    n, d = features.shape
+    _check_count(min(recipe.skip + (wanted if isinstance(wanted, int) else 1), n - 1, d), n, d)
     pca = fit(features[:, None], wanted, recipe.skip, progress)
-    _check_count(len(pca.eigenvalues))
+    _check_count(min(recipe.skip + len(pca.eigenvalues), n - 1), n, d)
     if len(pca.eigenvalues) == 0 and recipe.skip:
         raise UnfitGalleryError(
             f"Skipping {recipe.skip} components leaves none in this gallery: "
@@ -116,9 +116,9 @@ def _check_fisherfaces(labels: Ints) -> None:
         )
 
 
-def _check_count(components: int) -> None:
-    if components > settings.COMPONENTS:
+def _check_count(components: int, n: int, d: int) -> None:
+    if components > (most := most_components(n, d)):
         raise UnfitGalleryError(
-            f"This recipe needs more than {settings.COMPONENTS:,} components, which is the most "
-            "a model keeps: ask for fewer, or for a smaller share."
+            f"This recipe needs more than {most:,} components, which is the most for a "
+            "gallery of this size: ask for fewer, or for a smaller share."
         )

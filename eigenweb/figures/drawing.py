@@ -76,7 +76,7 @@ def _plot(axes: Axes, chart: Chart) -> None:
             centres = np.arange(len(series.x)) - 0.4 + width * (place + 0.5)
             look: Any = {"fill": not place, "hatch": "////" * bool(place), "edgecolor": colour}
             drawn.append(axes.bar(centres, series.y, width * 0.92, facecolor=colour, **look))
-            axes.bar_label(drawn[-1], fmt="%.1f%%", padding=2, fontsize=8)
+            axes.bar_label(drawn[-1], fmt="%.3g%%", padding=2, fontsize=8)
             axes.set_xticks(range(len(series.x)), series.x)
             continue
         drawn += axes.plot(

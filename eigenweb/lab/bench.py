@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from eigenweb import core, settings
+from eigenweb.core.eigenpairs import most_components
 from eigenweb.core.model import Model, describe, on_eigenfaces, train
 from eigenweb.core.recipe import DEFAULT_COMPONENTS, Recipe, Size
 from eigenweb.core.splits import Indices
@@ -116,7 +117,7 @@ class Bench(ABC):
         faces, labels = dataset.training_faces, dataset.labels[: len(self.roster.training)]
         plain = recipe.method == "eigenfaces" and not recipe.skip and recipe.classifier != "svm"
         # Fit once, and slice: a step of the slider then costs next to nothing.
-        if plain and isinstance(count, int) and count <= settings.COMPONENTS:
+        if plain and isinstance(count, int) and count <= most_components(len(faces), faces[0].size):
             basis = self.basis(recipe, count).first(count)
             if len(basis.eigenvalues):
                 return on_eigenfaces(basis, labels, recipe)
@@ -154,7 +155,8 @@ class Bench(ABC):
         )
         while count < min(least, len(faces) - 1):
             count *= 2
-        fit = partial(core.fit, faces, min(count, settings.COMPONENTS), 0)
+        count = min(count, most_components(len(faces), faces[0].size))
+        fit = partial(core.fit, faces, count, 0)
         key = "basis", recipe.size, recipe.lighting, count
         return self.derive(key, "Finding the eigenfaces", fit, save=True)
 

@@ -56,7 +56,7 @@ class Framer:
     def face(self, photo: Photo) -> Faces | None:
         """None where a face had to be found and was not."""
         image = self._image_of(photo)
-        if self._is_ordinary(photo):
+        if self._is_ordinary(photo) and framing.find_faces(image):
             return framing.frame_query(image, self._look.size, self._look).face
         if self.name == "as-is":
             return framing.grey_face(image)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenweb import settings
 from eigenweb.core import metrics
+from eigenweb.core.eigenpairs import most_components
 from eigenweb.core.evaluation import Outcome
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
@@ -38,7 +38,7 @@ def tried(trial: Trial, outcome: Outcome) -> dict[str, Any]:
         "protocol": trial.protocol,
         "plan": trial.plan,
         "components_used": int(outcome.components_used.max()),
-        "available": min(training - 1, settings.COMPONENTS),
+        "available": min(training - 1, most_components(training, trial.dataset.faces[0].size)),
     }
 
 

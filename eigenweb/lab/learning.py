@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb import core, settings
-from eigenweb.core import robust
+from eigenweb.core import eigenpairs, robust
 from eigenweb.core.arrays import Array, Floats
 from eigenweb.core.methods import FISHER_METHODS
 from eigenweb.core.recipe import Recipe, Share
@@ -79,7 +79,8 @@ class Map(Result):
 
 def most_components(bench: Bench, recipe: Recipe) -> int:
     width, height = recipe.size or bench.roster.size
-    return max(1, min(len(bench.roster.training) - 1, width * height, settings.COMPONENTS))
+    n, d = len(bench.roster.training), width * height
+    return max(1, min(n - 1, d, eigenpairs.most_components(n, d)))
 
 
 def varied_basis(bench: Bench, recipe: Recipe, least: int) -> core.Eigenfaces:

@@ -148,7 +148,7 @@ def test_a_long_run_shows_progress_and_then_its_result(page):
     expect(page.get_by_role("heading", name="Right of 400")).to_be_visible()
     page.get_by_label("Test photos are").select_option("tilted")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(page.get_by_text("Test photos tilted by 40%")).to_be_visible()
+    expect(page.get_by_text("Test photos tilted at strength 40")).to_be_visible()
 
 
 def test_it_all_works_without_javascript(visit, server):

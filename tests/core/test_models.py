@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.svm import LinearSVC
 
+from eigenweb import settings
 from eigenweb.core import svm
 from eigenweb.core.classifiers import vote
 from eigenweb.core.model import describe, train
@@ -50,6 +51,15 @@ def test_odd_galleries_work(orl, method, photos, labels):
 def test_an_unfit_gallery_is_refused(orl, count, typed):
     with pytest.raises(UnfitGalleryError):
         train(orl[0][:count], orl[1][:count], Recipe.parse(typed))
+
+
+@pytest.mark.parametrize("typed", [{"components": "21"}, {"components": "99%"}, {"skip": "25"}])
+def test_a_large_gallery_keeps_fewer_components(orl, monkeypatch, typed):
+    monkeypatch.setattr(settings, "LARGE_GALLERY", 300)
+    monkeypatch.setattr(settings, "LARGE_GALLERY_COMPONENTS", 20)
+    with pytest.raises(UnfitGalleryError, match="more than 20 components"):
+        train(*orl[:2], Recipe.parse(typed))
+    assert train(*orl[:2], Recipe.parse({"components": "50%"})).components_used == 6
 
 
 @pytest.mark.parametrize("lighting", LIGHTINGS)
