@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-THUMBNAIL_SIDE = 176
+THUMBNAIL_SIDE = 200
 # One scale for everything signed: blue below zero, orange above, and mid grey at zero.
 _SIGNED_STOPS = np.array(
     [(8, 28, 66), (52, 92, 146), (146, 146, 146), (240, 184, 124), (255, 247, 228)]
@@ -43,7 +43,7 @@ def jpeg(image: Image.Image) -> bytes:
 
 def thumbnail(image: Image.Image, side: int = THUMBNAIL_SIDE) -> bytes:
     small = image.copy()
-    small.thumbnail((side, side))
+    small.thumbnail((side, side), Image.Resampling.HAMMING)
     return jpeg(small)
 
 

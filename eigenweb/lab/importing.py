@@ -14,12 +14,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from eigenweb import settings
 from eigenweb.errors import BadInputError, EigenwebError, NotFoundError, StorageError
-from eigenweb.figures import pictures
 from eigenweb.intake import images, reading
 from eigenweb.intake import photos as incoming
-from eigenweb.lab import arranging, preparing, quotas
+from eigenweb.lab import arranging, preparing, quotas, staging
 from eigenweb.lab.access import Visitor
 from eigenweb.lab.arranging import Arrival
 from eigenweb.lab.jobs import Job
@@ -27,11 +25,9 @@ from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.subjects import Subject
 from eigenweb.store import collections, imports, photos
 from eigenweb.store.collections import Collection
-from eigenweb.store.photos import Photo
 
 Items = Generator[incoming.Photo | incoming.Skipped]
 
-_BATCH_PHOTOS, _BATCH_BYTES = 200, 8 * settings.MB
 INTERRUPTED = "Eigenweb stopped before this import finished, so none of it was added. Add it again."
 
 
@@ -159,7 +155,7 @@ def _add(
 ) -> None:
     db = lab.db
     with job.turn("Reading the photos"):
-        arrival = _stage(lab, visitor, collection, import_id, items, job)
+        arrival = staging.stage(lab, visitor, collection, import_id, items, job)
         chosen = _choose_framing(lab, collection, arrival)
     placed = arrival.placed(choices.gallery, choices.person)
     framer = preparing.framer_of(
@@ -227,39 +223,6 @@ def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, sh
         raise NotFoundError("That upload is no longer held here. Add the file again.")
     upload.choices = Choices(upload.choices.gallery, upload.choices.person, shape)
     return start(lab, visitor, collection, upload)
-
-
-def _stage(
-    lab: Lab,
-    visitor: Visitor,
-    collection: Collection,
-    import_id: str,
-    items: Iterable[incoming.Photo | incoming.Skipped],
-    job: Job,
-) -> Arrival:
-    """Store the photos as they are read, so that a large upload is never all in memory."""
-    arrival = Arrival()
-    batch: list[tuple[Photo, bytes, bytes]] = []
-
-    def flush() -> None:
-        with lab.db.write():
-            quotas.check_student(lab, visitor, len(batch), sum(len(each[2]) for each in batch))
-            arrival.photos += photos.stage(lab.db, import_id, batch)
-        batch.clear()
-
-    for item in items:
-        job.progress(job.share)
-        if isinstance(item, incoming.Skipped):
-            arrival.skipped.append(item)
-            continue
-        record = arrival.note(item)._replace(student_id=visitor.id)
-        if collection.class_id:  # a file's name may say more than its owner agreed to show
-            record = record._replace(name=f"photo {record.digest[:6]}")
-        batch.append((record, pictures.thumbnail(item.image), item.picture.stored()))
-        if len(batch) >= _BATCH_PHOTOS or sum(len(each[2]) for each in batch) > _BATCH_BYTES:
-            flush()
-    flush()
-    return arrival
 
 
 def _choose_framing(lab: Lab, collection: Collection, arrival: Arrival) -> Collection:

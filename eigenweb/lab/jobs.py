@@ -6,7 +6,7 @@ import secrets
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -43,7 +43,7 @@ class Turns:
     """Hands the cores to heavy work, always to the owner who has had the least of them."""
 
     def __init__(self, cores: int) -> None:
-        self._cores = cores
+        self.cores = cores
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._running: dict[Job, float] = {}
@@ -55,7 +55,7 @@ class Turns:
     def take(self, job: "Job") -> None:
         with self._changed:
             self._waiting.append(job)
-            while len(self._running) >= self._cores or job is not self._next():
+            while len(self._running) >= self.cores or job is not self._next():
                 self._changed.wait(1)
             self._waiting.remove(job)
             self._running[job] = time.monotonic()
@@ -115,6 +115,14 @@ class Job:
         finally:
             self._turns.give_back(self)
             room.release()
+
+    def map(self, work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        """Like `map`, on every core unless the job is a student's, who must share them."""
+        if self.owner is not None:
+            yield from map(work, items)
+            return
+        with futures.ThreadPoolExecutor(self._turns.cores) as pool:
+            yield from pool.map(work, items)
 
     def follow(self, leader: "Job") -> None:
         """While waiting for another job's result: show its progress, and keep it wanted."""

@@ -51,9 +51,9 @@ def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> 
     for start in range(0, len(missing), _BATCH):
         batch: list[Prepared] = []
         with job.turn("Finding the faces" if framer.name == "find" else "Preparing the faces"):
-            for photo in missing[start : start + _BATCH]:
+            for row in job.map(partial(_framed, framer), missing[start : start + _BATCH]):
+                batch.append(row)
                 job.progress((start + len(batch)) / len(missing))
-                batch.append(_framed(framer, photo))
         derived.keep_prepared(db, framer.name, batch)
         known |= {row.photo_id: row._replace(data=b"") for row in batch}
     return {row.photo_id: Size(row.width, row.height) for row in known.values() if row.height}
