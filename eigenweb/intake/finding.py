@@ -16,7 +16,7 @@ _TILTS = (0, -15, 15, -30, 30)
 _MOST_PROPOSALS = 120
 # Votes over all tilts. Faces get about 60; bookshelves and trees seldom reach 12. A doubtful
 # face counts only where there is no sure one.
-_SURE, _DOUBTFUL = 22, 16
+_SURE, _DOUBTFUL = 22, 14
 
 # The template's place in the sample's 92x112 frame, and as seen from the cascade's square.
 _IN_SAMPLE = Box(46, 62, 72, 0)
