@@ -14,10 +14,9 @@ from eigenweb.core.matching import Matcher
 from eigenweb.core.methods import add_fisher_step, learn, principal_step
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import DISTANCES, Recipe
+from eigenweb.core.splits import Fold
 from eigenweb.core.verdict import calibrate, judge
 from eigenweb.errors import UnfitGalleryError
-
-Fold = tuple[Ints, Ints]  # indices of the training photos, and of the test photos
 
 QUERIES_AT_ONCE = 256
 FEW_FOLDS = 2  # up to here, shortening the rows costs more than it saves

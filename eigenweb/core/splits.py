@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenweb import settings
+from eigenweb.core.arrays import Ints
 from eigenweb.core.recipe import parse_count
 from eigenweb.errors import BadInputError, TooLargeError
 
-Indices = NDArray[np.intp]
-Fold = tuple[Indices, Indices]  # training photos, test photos
+Fold = tuple[Ints, Ints]  # training photos, test photos
 
 _PLAIN = ("half", "odd-even", "leave-one-out")
 _BOUNDS = {
@@ -49,7 +48,7 @@ class Split:
     def __str__(self) -> str:
         return f"{self.kind}:{self.argument}" if self.argument else self.kind
 
-    def folds(self, labels: Indices, names: Sequence[str], seed: int, repeats: int) -> list[Fold]:
+    def folds(self, labels: Ints, names: Sequence[str], seed: int, repeats: int) -> list[Fold]:
         """Split photos given in natural order, with `labels` (n,) and n file `names`."""
         everyone = np.arange(len(labels))
         place = places(labels, everyone)
@@ -88,7 +87,7 @@ class Split:
         return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
 
 
-def places(labels: Indices, order: Indices) -> Indices:
+def places(labels: Ints, order: Ints) -> Ints:
     """Each photo's place, from 0, among its person's photos when all are taken in `order`."""
     grouped = order[np.argsort(labels[order], kind="stable")]
     first_of_person = np.searchsorted(labels[grouped], labels[grouped])

@@ -11,10 +11,10 @@ from typing import TypeVar
 import numpy as np
 
 from eigenweb import core, settings
+from eigenweb.core.arrays import Ints
 from eigenweb.core.eigenpairs import most_components
 from eigenweb.core.model import Model, describe, on_eigenfaces, train
 from eigenweb.core.recipe import DEFAULT_COMPONENTS, Recipe, Size
-from eigenweb.core.splits import Indices
 from eigenweb.core.verdict import Calibration, calibrate, survey
 from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.intake import framing
@@ -34,7 +34,7 @@ class Trained:
     """A model with the very photos that it learned from, so the two can never be mixed up."""
 
     dataset: Dataset
-    rows: Indices  # of the dataset: the model's training photos
+    rows: Ints  # of the dataset: the model's training photos
     model: Model
     calibration: Calibration
 
@@ -133,7 +133,7 @@ class Bench(ABC):
         calibration = self.derive(("calibration", _learning(recipe)), title, measure, save=True)
         return Trained(dataset, np.arange(len(faces)), model, calibration)
 
-    def trained_on(self, recipe: Recipe, rows: Indices) -> Trained:
+    def trained_on(self, recipe: Recipe, rows: Ints) -> Trained:
         """Like `trained`, from some rows of the dataset in place of the training gallery."""
         dataset = self.dataset(recipe)
 

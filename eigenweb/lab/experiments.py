@@ -7,12 +7,12 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core import disturbances, evaluation, splits
+from eigenweb.core.arrays import spread_out
 from eigenweb.core.recipe import METHODS, Size
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.bench import Bench, Progress
 from eigenweb.lab.evaluating import Tried, tried
-from eigenweb.lab.learning import spread
 from eigenweb.lab.params import Params
 from eigenweb.lab.roster import Faces
 from eigenweb.lab.trials import Trial
@@ -106,7 +106,7 @@ def compare(bench: Bench, params: Params) -> Comparison:
     if plan.disturb:
         bars = {"as taken": [row.undisturbed or 0 for row in ran]} | bars
         tested = trial.folds[0][1]
-        faces = trial.dataset.faces[tested[spread(len(tested), 6)]]
+        faces = trial.dataset.faces[tested[spread_out(len(tested), 6)]]
         spoiled = disturbances.disturb(faces, plan.disturb, plan.amount / 100, plan.seed)
         examples = list(zip(faces, spoiled, strict=True))
     series = tuple(

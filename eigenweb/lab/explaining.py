@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb import core
-from eigenweb.core.arrays import Floats
+from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.recipe import Size
 from eigenweb.core.solvers import SOLVERS, svd
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.intake.framing import fit_face
 from eigenweb.lab.bench import Bench, Progress
-from eigenweb.lab.learning import spread, varied_basis
+from eigenweb.lab.learning import varied_basis
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 from eigenweb.lab.roster import Faces
@@ -57,7 +57,9 @@ def steps(bench: Bench, params: Params) -> Steps:
     centred = (faces[:_GRAM_PHOTOS] - basis.mean).reshape(-1, basis.mean.size)
     scale = min(1, _REDUCED_SIDE / max(basis.mean.shape))
     size = Size(*(max(1, round(side * scale)) for side in basis.mean.shape[::-1]))
-    reduced = np.stack([fit_face(faces[row], size) for row in spread(len(faces), _REDUCED_PHOTOS)])
+    reduced = np.stack(
+        [fit_face(faces[row], size) for row in spread_out(len(faces), _REDUCED_PHOTOS)]
+    )
     return Steps(
         recipe=recipe,
         photos=len(faces),

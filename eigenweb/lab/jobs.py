@@ -144,7 +144,7 @@ class Jobs:
         job = Job(self._turns, owner, scope, key)
         with self._lock:
             theirs = Counter(each.cancelled for each in self._alive if each.owner == owner)
-            if theirs.total() >= 2 * settings.JOBS_PER_VISITOR:
+            if owner is not None and theirs.total() >= 2 * settings.JOBS_PER_VISITOR:
                 raise TooManyError("Too much of your work is waiting. Try again in a moment.")
             if theirs[False] >= settings.JOBS_PER_VISITOR:
                 self._abandon(lambda each: each.owner == owner and not each.watchers)

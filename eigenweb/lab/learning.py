@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenweb import core, settings
 from eigenweb.core import eigenpairs, robust
-from eigenweb.core.arrays import Array, Floats
+from eigenweb.core.arrays import Array, Floats, spread_out
 from eigenweb.core.methods import FISHER_METHODS
 from eigenweb.core.recipe import Recipe, Share
 from eigenweb.errors import UnfitGalleryError
@@ -176,8 +176,8 @@ def gallery_map(bench: Bench, params: Params) -> Map:
     places = weights / np.sqrt(basis.eigenvalues[axes])
     person, training = params.get("person"), bench.roster.training
     theirs = [row for row, photo in enumerate(training) if person and photo.person == person]
-    dots = spread(len(training), _MAP_DOTS)
-    pictured = {dots[each] for each in spread(len(dots), _MAP_FACES)} | set(theirs[:_MAP_FACES])
+    dots = spread_out(len(training), _MAP_DOTS).tolist()
+    pictured = {dots[each] for each in spread_out(len(dots), _MAP_FACES)} | set(theirs[:_MAP_FACES])
     by_person: dict[str, list[int]] = {}
     for row, photo in enumerate(training):
         by_person.setdefault(photo.person or "Unlabelled", []).append(row)
@@ -198,11 +198,6 @@ def gallery_map(bench: Bench, params: Params) -> Map:
         ],
         charts={"map": Chart("Map of the gallery", labels[0], labels[1], series, "points")},
     )
-
-
-def spread(count: int, most: int) -> list[int]:
-    """At most `most` of the numbers below `count`, evenly spaced."""
-    return [each * count // min(count, most) for each in range(min(count, most))]
 
 
 def _count_holding(kept: Floats, share: Share) -> int | None:

@@ -6,9 +6,8 @@ import numpy as np
 from PIL import Image
 
 from eigenweb import settings
-from eigenweb.core.arrays import Floats
+from eigenweb.core.arrays import Floats, Ints
 from eigenweb.core.recipe import METHODS, Recipe
-from eigenweb.core.splits import Indices
 from eigenweb.core.verdict import judge
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.intake.framing import find_faces
@@ -128,9 +127,7 @@ def opinions(bench: Bench, params: Params) -> Opinions:
     return Opinions(recipe=recipe, methods=said)
 
 
-def _subject_and_rows(
-    bench: Bench, params: Params, recipe: Recipe
-) -> tuple[Subject, Indices | None]:
+def _subject_and_rows(bench: Bench, params: Params, recipe: Recipe) -> tuple[Subject, Ints | None]:
     """With `fold=`, a match repeats one test of an evaluation: same training photos, same face."""
     subject = subjects.subject(bench, params, recipe)
     if "fold" not in params:
@@ -145,7 +142,7 @@ def _subject_and_rows(
 
 
 def _match(
-    bench: Bench, params: Params, recipe: Recipe, subject: Subject, rows: Indices | None
+    bench: Bench, params: Params, recipe: Recipe, subject: Subject, rows: Ints | None
 ) -> Match:
     trained = bench.trained(recipe) if rows is None else bench.trained_on(recipe, rows)
     dataset, model, calibration = trained.dataset, trained.model, trained.calibration

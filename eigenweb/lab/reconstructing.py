@@ -6,13 +6,13 @@ import numpy as np
 
 from eigenweb import core, settings
 from eigenweb.core import metrics
-from eigenweb.core.arrays import Floats
+from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.recipe import DEFAULT_COMPONENTS, Recipe, Share
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab import subjects
 from eigenweb.lab.bench import Bench, Progress
-from eigenweb.lab.learning import most_components, spread, varied_basis
+from eigenweb.lab.learning import most_components, varied_basis
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 from eigenweb.lab.roster import Faces, Shown
@@ -151,7 +151,7 @@ def morph(bench: Bench, params: Params) -> Morph:
         raise UnfitGalleryError(f"No face was found in {faceless[0]}. Set its crop by hand first.")
     rows = [dataset.rows[photo.id] for photo in ends]
     start, end = basis.project(dataset.faces[rows])
-    offered = sorted({*spread(len(photos), _MORPH_CHOICES), *rows})
+    offered = sorted({*spread_out(len(photos), _MORPH_CHOICES), *rows})
     mixes = [at, 0, 20, 40, 60, 80, 100]
     face, *strip = basis.reconstruct(start + np.outer(mixes, end - start) / 100)
     return Morph(
@@ -173,7 +173,7 @@ def _error_chart(bench: Bench, recipe: Recipe, basis: core.Eigenfaces) -> Chart:
         series = []
         for label, faces in [("Training", dataset.training_faces), ("Test", dataset.test_faces)]:
             if len(faces):
-                faces = faces[spread(len(faces), _CURVE_PHOTOS)]
+                faces = faces[spread_out(len(faces), _CURVE_PHOTOS)]
                 energy = np.array([np.sum((face - basis.mean) ** 2) for face in faces])
                 errors = metrics.squared_errors(energy, basis.project(faces), basis.mean.size)
                 series.append(Series.of(label, range(len(errors)), np.sqrt(errors).round(4)))

@@ -12,8 +12,8 @@ from natsort import natsort_keygen, ns
 from numpy.typing import NDArray
 
 from eigenweb import settings
+from eigenweb.core.arrays import Ints
 from eigenweb.core.recipe import Size
-from eigenweb.core.splits import Indices
 from eigenweb.errors import NotFoundError
 from eigenweb.store.photos import Photo
 
@@ -84,7 +84,7 @@ class Dataset:
     roster: Roster
     photos: list[Photo]
     faces: Faces  # (n, height, width)
-    labels: Indices  # (n,), each a place in `roster.people`, or -1
+    labels: Ints  # (n,), each a place in `roster.people`, or -1
     rows: dict[int, int]  # by photo id
 
     @classmethod

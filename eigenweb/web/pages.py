@@ -32,7 +32,9 @@ def show(page: str) -> Response:
     if "chart" in asked:
         return _chart(page, asked)
     use_case = matching.page if page == "match" and not wants_json() else PAGES[page]
-    result = at_bench(lambda bench: use_case(bench, asked), wait=page == "match/methods")
+    result = at_bench(
+        lambda bench: use_case(bench, asked), wait=page == "match/methods" and is_fragment()
+    )
     g.recipe = result.recipe
     response = respond(f"pages/{page.replace('/', '_')}.html", result)
     if is_fragment() and request.headers.get("HX-Target") == "result":

@@ -23,7 +23,7 @@ def counting(monkeypatch, module, name):
 
 def test_a_hundred_requests_for_one_model_fit_it_once(app, monkeypatch):
     fits = counting(monkeypatch, bench, "train")
-    with ThreadPoolExecutor(20) as pool:
+    with ThreadPoolExecutor(100) as pool:
         found = list(
             pool.map(
                 lambda n: User(app).get(f"{SAMPLE}/match", photo=n, method="robust"), range(1, 101)
