@@ -195,18 +195,19 @@ def _nearest_by_count(queries: Floats, gallery: Floats, distance: str) -> Ints:
         deviations = gallery.std(axis=0)
         queries, gallery = queries / deviations, gallery / deviations
     nearest = np.empty((gallery.shape[1], len(queries)), np.intp)
-    total, squares = np.zeros((len(queries), len(gallery))), np.full(len(gallery), 1e-300)
-    for k, (q, g) in enumerate(zip(queries.T, np.ascontiguousarray(gallery.T), strict=True)):
+    q, g = np.ascontiguousarray(queries.T), np.ascontiguousarray(gallery.T)  # (k, m), (k, n)
+    total = np.zeros((len(queries), len(gallery)))
+    # (q − g)² is [q, 1]·[−2g, g²] plus q², which is the same for every photo.
+    lefts, rights = np.stack([q, np.ones_like(q)], axis=2), np.stack([-2 * g, g * g], axis=1)
+    lengths = np.sqrt(np.cumsum(g * g, axis=0) + 1e-300)
+    for k in range(len(q)):
         if distance == "cosine":
-            total += q[:, None] * g
-            squares += g * g
-            nearest[k] = (total / np.sqrt(squares)).argmax(axis=1)
-        elif distance == "manhattan":
-            total += np.abs(q[:, None] - g)
-            nearest[k] = total.argmin(axis=1)
-        else:  # (q − g)² less q², which is the same for every photo
-            total += np.stack([q, np.ones(len(q))], axis=1) @ np.stack([-2 * g, g * g])
-            nearest[k] = total.argmin(axis=1)
+            total -= q[k, :, None] * g[k]
+        else:
+            total += (
+                np.abs(q[k, :, None] - g[k]) if distance == "manhattan" else lefts[k] @ rights[k]
+            )
+        nearest[k] = (total / lengths[k] if distance == "cosine" else total).argmin(axis=1)
     return nearest
 
 

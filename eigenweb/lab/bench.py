@@ -26,8 +26,6 @@ from eigenweb.store.photos import Photo
 T = TypeVar("T")
 Progress = Callable[[float], None]
 
-_SMALL_GALLERY_BASIS = 200
-
 
 @dataclass(frozen=True)
 class Trained:
@@ -149,10 +147,8 @@ class Bench(ABC):
         """`least` or more plain eigenfaces, if they exist, at the recipe's size and lighting."""
         shape = self.training_set(recipe).training_faces.shape
         faces = self.features(replace(recipe, method="eigenfaces")).reshape(shape)
-        # Bases come in a few sizes. In a small gallery, more of them cost hardly more.
-        count = (
-            _SMALL_GALLERY_BASIS if len(faces) <= settings.BASIS_COMPONENTS else DEFAULT_COMPONENTS
-        )
+        # Bases come in a few sizes. In a small gallery, all the eigenfaces cost hardly more.
+        count = len(faces) if len(faces) <= settings.BASIS_COMPONENTS else DEFAULT_COMPONENTS
         while count < min(least, len(faces) - 1):
             count *= 2
         count = min(count, most_components(len(faces), faces[0].size))

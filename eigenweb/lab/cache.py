@@ -74,6 +74,12 @@ class Cache:
             if scope == self.scope(scope.collection_id):
                 self._values[scope, key] = value, weight
 
+    def drop(self, scope: Scope, wanted: Callable[[Any], bool]) -> None:
+        """Make room by letting go of values that are still right, but no longer needed."""
+        with self._lock:
+            for key in [key for key in self._values if key[0] == scope and wanted(key[1])]:
+                del self._values[key]
+
     def forget(self, collection_id: str) -> None:
         with self._lock:
             self._epochs[collection_id] += 1

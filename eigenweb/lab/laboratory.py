@@ -107,6 +107,7 @@ class Lab:
                 bench.trained(recipe)
                 bench.basis(recipe, 1)
                 self.cache.put(bench.scope, "settled", roster)
+                bench.drop_older()
 
         with self._starting_refit:
             if not self.refitting(collection_id):
@@ -156,6 +157,13 @@ class StoredBench(Bench):
         if recipe.method == "robust":
             return preparing.robust_features(self.lab.db, dataset, recipe, progress)
         return super().describe(dataset, recipe, progress)
+
+    def drop_older(self) -> None:
+        """A hundred revisions of a class's photos would push all else out of the cache."""
+        cache, revisions = self.lab.cache, range(self.roster.revision)
+        rosters = (cache.peek(self.scope, ("roster", each)) for each in revisions)
+        older = {each.fingerprint for each in rosters if each} - {self.roster.fingerprint}
+        cache.drop(self.scope, lambda key: key[0] in older)
 
     def _read_roster(self) -> Roster:
         db, collection = self.lab.db, self.collection

@@ -98,7 +98,7 @@ def varied_basis(bench: Bench, recipe: Recipe, least: int) -> core.Eigenfaces:
 def overview(bench: Bench, params: Params) -> Learned:
     recipe, photos = bench.recipe(params), len(bench.roster.training)
     first = params.count("first", 1, 1, settings.COMPONENTS)
-    whole = photos if photos <= settings.BASIS_COMPONENTS else max(100, first + _TILES)
+    whole = max(100, first + _TILES)
     varied_basis(bench, recipe, whole)
     model, faces = bench.model(recipe), bench.dataset(recipe).training_faces
     used = range(0)
