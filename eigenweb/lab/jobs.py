@@ -124,6 +124,12 @@ class Job:
         with futures.ThreadPoolExecutor(self._turns.cores) as pool:
             yield from pool.map(work, items)
 
+    def rest(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, 0.05))
+            self.progress(self.share)
+
     def follow(self, leader: "Job") -> None:
         """While waiting for another job's result: show its progress, and keep it wanted."""
         leader.last_watched = max(leader.last_watched, time.monotonic())

@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 _SLOW_SECONDS = 1.0
 _ATTEMPTS = 20
+# A refit rests this many times as long as it worked, so that arriving photos share the next.
+_REST, _LONGEST_REST_SECONDS = 5, 6
 
 
 class Lab:
@@ -102,12 +104,13 @@ class Lab:
                 roster = bench.current_roster
                 if self.cache.peek(bench.scope, "settled") is roster:
                     return
-                bench.roster = roster
+                bench.roster, began = roster, time.thread_time()
                 recipe = bench.recipe(Params({}))
                 bench.trained(recipe)
                 bench.basis(recipe, 1)
                 self.cache.put(bench.scope, "settled", roster)
                 bench.drop_older()
+                job.rest(min(_REST * (time.thread_time() - began), _LONGEST_REST_SECONDS))
 
         with self._starting_refit:
             if not self.refitting(collection_id):
@@ -130,8 +133,20 @@ class StoredBench(Bench):
         self.current_roster = lab.cache.get(
             self.scope, ("roster", collection.revision), job, self._read_roster
         )
-        self.roster = self._last_complete() or self.current_roster
-        self.catching_up = self.roster is not self.current_roster
+        self._roster: Roster | None = None
+
+    @property
+    def roster(self) -> Roster:
+        """Chosen on first use, since it may mean waiting, and Galleries never needs to."""
+        if self._roster is None:
+            settled = self._last_complete() if self.collection.class_id else None
+            self._roster = settled or self.current_roster
+            self.catching_up = self._roster.revision < self.current_roster.revision
+        return self._roster
+
+    @roster.setter
+    def roster(self, roster: Roster) -> None:
+        self._roster = roster
 
     def derive(
         self, key: Hashable, title: str, compute: Callable[[Progress], T], *, save: bool = False
@@ -177,13 +192,16 @@ class StoredBench(Bench):
         """While a class's new photos are being learned, the roster that was learned last.
 
         Any change but adding makes the cache forget it, so it never holds a deleted photo.
+        A student whose own photos are not in it yet waits for the next.
         """
-        settled: Roster | None = self.lab.cache.peek(self.scope, "settled")
-        if settled is None or not self.lab.refitting(self.collection.id):
-            return None
-        newcomers = self.current_roster.by_id.keys() - settled.by_id.keys()
-        owners = {self.current_roster.by_id[each].student_id for each in newcomers}
-        return None if self.job.owner in owners else settled
+        mine = {p.id for p in self.current_roster.photos if p.student_id == self.job.owner}
+        while self.lab.refitting(self.collection.id):
+            settled: Roster | None = self.lab.cache.peek(self.scope, "settled")
+            if settled is None or mine <= settled.by_id.keys():
+                return settled
+            self.job.title = "Learning your photos"
+            self.job.rest(0.05)
+        return None
 
     def _saved(self, key: Hashable, compute: Callable[[], T]) -> T:
         db, collection_id = self.lab.db, self.collection.id
