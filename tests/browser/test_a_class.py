@@ -72,7 +72,7 @@ def test_a_class_from_joining_to_wiping(visit, folder):
         with bo.context.expect_page() as opened:
             bo.get_by_role("link", name="for step 2").click()
         correct = re.search(r"(\d+) of 200", opened.value.locator(".score").inner_text())[1]
-        bo.get_by_label("How many of the 200").press_sequentially(correct)
+        bo.get_by_label("How many of the 200 test photos").press_sequentially(correct)
         expect(bo.locator(".feedback").nth(1)).to_contain_text("Right")
         bo.get_by_role("button", name="Hand in").click()
         expect(teacher.get_by_role("row", name="<b>Bo</b>")).to_contain_text("Handed in")

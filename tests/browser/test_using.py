@@ -144,11 +144,12 @@ def test_a_long_run_shows_progress_and_then_its_result(page):
     page.keyboard.press("Enter")
     expect(page.locator(".score")).to_contain_text("of 320")
     expect(page).to_have_url(re.compile("split=first:2&"))
-    page.goto(f"{SAMPLE}/evaluate/compare?split=folds:4")
-    expect(page.get_by_role("heading", name="Right of 400")).to_be_visible()
-    page.get_by_label("Test photos are").select_option("tilted")
+    page.goto(f"{SAMPLE}/evaluate?components=49&split=leave-one-out")
+    expect(page.locator(".score")).to_contain_text("of 400")
+    page.get_by_label("Components", exact=True).fill("50")
+    page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(page.get_by_text("Test photos tilted at strength 40")).to_be_visible()
+    expect(page.locator(".protocol")).to_contain_text("components 50")
 
 
 def test_it_all_works_without_javascript(visit, server):
