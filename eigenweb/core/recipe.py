@@ -12,7 +12,6 @@ from eigenweb.errors import BadInputError
 METHODS = ("eigenfaces", "fisherfaces", "robust", "pixels")
 DISTANCES = ("euclidean", "manhattan", "cosine", "mahalanobis")
 LIGHTINGS = ("none", "standardise", "equalise", "tan-triggs")
-CLASSIFIERS = ("nearest", "vote", "mean", "svm")
 NAMES = (
     "method",
     "components",
