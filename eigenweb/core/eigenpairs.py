@@ -19,7 +19,7 @@ LARGEST_FULL = 1200
 # Iteration stops when no wanted pair has |Gv − μv| above this share of μ. The eigenvalues are
 # then right to about its square.
 SETTLED = 8e-3
-# A first guess comes from a copy with every so many neighbouring columns averaged.
+# A first guess comes from a copy with every so many neighbouring columns added up.
 COARSENING = 8
 SPARE = 14  # vectors beyond those wanted, which help the last of them to settle
 

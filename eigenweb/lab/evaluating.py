@@ -108,8 +108,7 @@ def score(bench: Bench, params: Params) -> Score:
     unmet = not np.isin(dataset.labels[test], dataset.labels[training]).all()
     judged = bool(trial.plan.strangers) or (unmet and len(trial.folds) == 1)
     outcome = trial.outcome(verdicts=judged)
-    known = outcome.rank > 0
-    right = known & (outcome.predicted == dataset.labels[outcome.photo])
+    known, right = trial.marks(outcome)
     correct, total = int(right.sum()), int(known.sum())
     # Repeats test the same photos again, which does not make the score any surer.
     distinct = len(np.unique(outcome.photo[known]))
@@ -212,9 +211,9 @@ def thresholds(bench: Bench, params: Params) -> Thresholds:
         params = Params(params | {"strangers": str(max(1, len(bench.roster.people) // 5))})
     trial = Trial.of(bench, params)
     outcome = trial.outcome(verdicts=True)
-    known, scores = outcome.rank > 0, np.asarray(outcome.score, dtype=np.float64)
+    known, right = trial.marks(outcome)
+    scores = np.asarray(outcome.score, dtype=np.float64)
     named = np.asarray(outcome.verdict) == "known"
-    right = outcome.predicted == trial.dataset.labels[outcome.photo]
     levels, accepted, rejected = metrics.error_rates(scores[known], scores[~known])
     threshold, rate = metrics.equal_error(levels, accepted, rejected)
     edges = np.histogram_bin_edges(scores, 24)
@@ -234,7 +233,7 @@ def thresholds(bench: Bench, params: Params) -> Thresholds:
         withheld=trial.plan.strangers,
         known_total=int(known.sum()),
         strangers_total=int((~known).sum()),
-        named_right=int((named & right & known).sum()),
+        named_right=int((named & right).sum()),
         strangers_named=int((named & ~known).sum()),
         equal_error_rate=rate,
         equal_error_threshold=threshold,

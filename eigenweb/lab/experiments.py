@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core import disturbances, evaluation, splits
+from eigenweb.core import evaluation, splits
 from eigenweb.core.arrays import spread_out
 from eigenweb.core.recipe import METHODS, Size
 from eigenweb.errors import BadInputError, UnfitGalleryError
@@ -51,7 +51,7 @@ class Row:
 class Comparison(Tried):
     total: int
     methods: list[Row]
-    examples: list[tuple[Faces, Faces]]  # as they were, and disturbed
+    examples: list[Faces]  # of the disturbed test photos
 
 
 def curve(bench: Bench, params: Params) -> Curve:
@@ -106,9 +106,7 @@ def compare(bench: Bench, params: Params) -> Comparison:
     if plan.disturb:
         bars = {"as taken": [row.undisturbed or 0 for row in ran]} | bars
         tested = trial.folds[0][1]
-        faces = trial.dataset.faces[tested[spread_out(len(tested), 6)]]
-        spoiled = disturbances.disturb(faces, plan.disturb, plan.amount / 100, plan.seed)
-        examples = list(zip(faces, spoiled, strict=True))
+        examples = list(trial.queries()[tested[spread_out(len(tested), 6)]])
     series = tuple(
         Series.of(label, [row.method for row in ran], [100 * n / total for n in counts])
         for label, counts in bars.items()
@@ -125,10 +123,12 @@ def compare(bench: Bench, params: Params) -> Comparison:
 
 
 def _by_distance(trial: Trial) -> dict[str, int]:
+    test_faces = trial.test_faces()
+
     def run(progress: Progress) -> dict[str, int]:
         faces, labels = trial.dataset.faces, trial.dataset.labels
         return evaluation.correct_by_distance(
-            faces, labels, trial.folds, trial.recipe, progress, test_faces=trial.test_faces()
+            faces, labels, trial.folds, trial.recipe, progress, test_faces=test_faces
         )
 
     title = f"Testing {trial.recipe.method}"
@@ -136,9 +136,7 @@ def _by_distance(trial: Trial) -> dict[str, int]:
 
 
 def _by_components(trial: Trial, counts: list[int]) -> list[Point]:
-    if trial.recipe.method == "pixels":
-        raise UnfitGalleryError("The pixels method has no components. Choose another method.")
-    dataset, total = trial.dataset, trial.count("Testing")[1]
+    dataset, total, test_faces = trial.dataset, trial.count("Testing")[1], trial.test_faces()
 
     def run(progress: Progress) -> list[Point]:
         at, correct = evaluation.correct_by_components(
@@ -148,7 +146,7 @@ def _by_components(trial: Trial, counts: list[int]) -> list[Point]:
             trial.recipe,
             counts or None,
             progress,
-            test_faces=trial.test_faces(),
+            test_faces=test_faces,
         )
         return [Point(int(k), int(right), total) for k, right in zip(at, correct, strict=True)]
 

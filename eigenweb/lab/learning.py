@@ -83,6 +83,11 @@ def most_components(bench: Bench, recipe: Recipe) -> int:
     return max(1, min(n - 1, d, eigenpairs.most_components(n, d)))
 
 
+def is_complete(basis: core.Eigenfaces) -> bool:
+    """Whether these are all the eigenfaces that the gallery has."""
+    return bool(basis.eigenvalues.sum() > basis.total_variance * (1 - 1e-6))
+
+
 def varied_basis(bench: Bench, recipe: Recipe, least: int) -> core.Eigenfaces:
     basis = bench.basis(recipe, least)
     if not len(basis.eigenvalues):
@@ -116,8 +121,8 @@ def overview(bench: Bench, params: Params) -> Learned:
         photos=photos,
         people=len({photo.person for photo in bench.roster.training} - {None}),
         components_used=model.components_used,
-        available=len(shares) if kept[-1] > 1 - 1e-6 else most_components(bench, recipe),
-        complete=bool(kept[-1] > 1 - 1e-6),
+        available=len(shares) if is_complete(basis) else most_components(bench, recipe),
+        complete=is_complete(basis),
         variance_kept=float(shares[used.start : used.stop].sum()) if used else None,
         components_for={
             str(p): _count_holding(kept, Share(p / 100)) for p in (50, 80, 85, 90, 95, 99)

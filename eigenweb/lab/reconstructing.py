@@ -8,11 +8,10 @@ from eigenweb import core, settings
 from eigenweb.core import metrics
 from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.recipe import DEFAULT_COMPONENTS, Recipe, Share
-from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab import subjects
 from eigenweb.lab.bench import Bench, Progress
-from eigenweb.lab.learning import most_components, varied_basis
+from eigenweb.lab.learning import is_complete, most_components, varied_basis
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 from eigenweb.lab.roster import Faces, Shown
@@ -101,12 +100,11 @@ def reconstruct(bench: Bench, params: Params) -> Reconstruction:
     rebuilt, *strip = rebuild(basis, subject.face, [count, *counts])
     terms = basis.first(min(count, _TERMS))
     photos, pixels = len(basis.weights), basis.mean.size
-    complete = basis.eigenvalues.sum() > basis.total_variance * (1 - 1e-6)
     return Reconstruction(
         recipe=recipe,
         subject=subject,
         rebuilt=rebuilt,
-        available=have if complete else most_components(bench, recipe),
+        available=have if is_complete(basis) else most_components(bench, recipe),
         basis_size=have,
         strip=strip,
         mean=basis.mean,
@@ -147,9 +145,7 @@ def morph(bench: Bench, params: Params) -> Morph:
     photos, at = dataset.photos, params.count("mix", 50, 0, 100)
     usual = {"from": photos[0], "to": bench.roster.training[len(bench.roster.training) // 4 or -1]}
     ends = [bench.roster.photo(params[n]) if n in params else usual[n] for n in ("from", "to")]
-    if faceless := [photo.name for photo in ends if photo.id not in dataset.rows]:
-        raise UnfitGalleryError(f"No face was found in {faceless[0]}. Set its crop by hand first.")
-    rows = [dataset.rows[photo.id] for photo in ends]
+    rows = [dataset.row_of(photo) for photo in ends]
     start, end = basis.project(dataset.faces[rows])
     offered = sorted({*spread_out(len(photos), _MORPH_CHOICES), *rows})
     mixes = [at, 0, 20, 40, 60, 80, 100]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from eigenweb import settings
 from eigenweb.core.arrays import Ints
 from eigenweb.core.recipe import Size
-from eigenweb.errors import NotFoundError
+from eigenweb.errors import NotFoundError, UnfitGalleryError
 from eigenweb.store.photos import Photo
 
 Faces = NDArray[np.uint8]
@@ -105,6 +105,13 @@ class Dataset:
     @property
     def test_faces(self) -> Faces:
         return self.faces[len(self.roster.training) :]
+
+    def row_of(self, photo: Photo) -> int:
+        if photo.id not in self.rows:
+            raise UnfitGalleryError(
+                f"No face was found in {photo.name}. Set its crop by hand first."
+            )
+        return self.rows[photo.id]
 
     def person(self, label: int) -> str | None:
         return self.roster.people[label] if label >= 0 else None

@@ -8,7 +8,6 @@ from PIL import Image
 
 from eigenweb.core.distances import euclidean
 from eigenweb.core.recipe import Recipe
-from eigenweb.errors import UnfitGalleryError
 from eigenweb.intake.framing import Box
 from eigenweb.lab.bench import Bench, Progress
 from eigenweb.lab.cropping import parse_box
@@ -59,9 +58,7 @@ def subject(bench: Bench, params: Params, recipe: Recipe) -> Subject:
             image=query.image,
         )
     photo = roster.photo(params["photo"]) if "photo" in params else _opening(bench, dataset)
-    if photo.id not in dataset.rows:
-        raise UnfitGalleryError(f"No face was found in {photo.name}. Set its crop by hand first.")
-    face = dataset.faces[dataset.rows[photo.id]].copy()
+    face = dataset.faces[dataset.row_of(photo)].copy()
     how = "as-is" if roster.framing == "as-is" else "by-hand" if photo.crop else "found"
     return Subject(photo.name, face, how, photo.person, photo.gallery, photo.id)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core import evaluation
+from eigenweb.core.arrays import Flags
 from eigenweb.core.disturbances import DISTURBANCES, disturb
 from eigenweb.core.evaluation import Outcome
 from eigenweb.core.recipe import Recipe
@@ -113,42 +114,49 @@ class Trial:
 
     def test_faces(self) -> Faces | None:
         """The dataset's faces with the tested ones disturbed, if the plan says so."""
-        plan = self.plan
-        if not plan.disturb:
+        plan, kind = self.plan, self.plan.disturb
+        if not kind:
             return None
-        faces = self.dataset.faces.copy()
-        tested = np.unique(np.concatenate([test for _, test in self.folds]))
-        faces[tested] = disturb(faces[tested], plan.disturb, plan.amount / 100, plan.seed)
-        return faces
+
+        def spoil(_: Progress) -> Faces:
+            faces = self.dataset.faces.copy()
+            tested = np.unique(np.concatenate([test for _, test in self.folds]))
+            faces[tested] = disturb(faces[tested], kind, plan.amount / 100, plan.seed)
+            return faces
+
+        key = "disturbed", self.recipe.size, plan
+        return self.bench.derive(key, "Disturbing the photos", spoil)
 
     def queries(self) -> Faces:
         """The faces as they are tested, for showing."""
-        if not self.plan.disturb:
-            return self.dataset.faces
-        key = "disturbed", self.recipe.size, self.plan
-        faces = self.bench.derive(key, "Disturbing the photos", lambda _: self.test_faces())
+        faces = self.test_faces()
         return self.dataset.faces if faces is None else faces
 
     def outcome(self, *, verdicts: bool = False, title: str = "Testing") -> Outcome:
+        test_faces = self.test_faces()
+
         def run(progress: Progress) -> Outcome:
             return evaluation.score(
                 self.dataset.faces,
                 self.dataset.labels,
                 self.folds,
                 self.recipe,
-                test_faces=self.test_faces(),
+                test_faces=test_faces,
                 verdicts=verdicts,
                 progress=progress,
             )
 
         return self.bench.derive(("outcome", self.key, verdicts), title, run, save=True)
 
+    def marks(self, outcome: Outcome) -> tuple[Flags, Flags]:
+        """Which tested photos are of known people, and which of those were named rightly."""
+        known = outcome.rank > 0
+        return known, known & (outcome.predicted == self.dataset.labels[outcome.photo])
+
     def count(self, title: str) -> tuple[int, int]:
         """How many photos of known people were named rightly, and how many there were."""
-        outcome = self.outcome(title=title)
-        known = outcome.rank > 0
-        right = outcome.predicted == self.dataset.labels[outcome.photo]
-        return int((right & known).sum()), int(known.sum())
+        known, right = self.marks(self.outcome(title=title))
+        return int(right.sum()), int(known.sum())
 
 
 def _folds(dataset: Dataset, plan: Plan) -> list[Fold]:
