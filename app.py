@@ -1,7 +1,7 @@
 """`python app.py` serves Eigenweb, and `app:app` is its WSGI application."""
 
 if __name__ == "__main__":
-    from eigenweb.cli import main
+    from eigenweb.cli.commands import main
 
     main()
 else:

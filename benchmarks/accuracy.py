@@ -15,14 +15,14 @@ from sklearn.svm import SVC
 from benchmarks import face_sets
 from benchmarks.face_sets import FaceSet
 from eigenweb.core.arrays import Bytes, Flags, Ints
-from eigenweb.core.evaluation import score
+from eigenweb.core.evaluation.scoring import Inputs, score
 from eigenweb.core.recipe import Recipe
 
 Recogniser = Callable[[Bytes, Ints, Flags], Ints]  # faces, labels, which train -> the others' names
 
 
 def ours(method: str, faces: Bytes, labels: Ints, trains: Flags) -> Ints:
-    return score(faces, labels, _fold(trains), Recipe.parse({}, method)).predicted
+    return score(Inputs(faces, labels, _fold(trains)), Recipe.parse({}, method)).predicted
 
 
 def opencv(create: Callable, faces: Bytes, labels: Ints, trains: Flags) -> Ints:
@@ -49,7 +49,7 @@ RECOGNISERS: dict[str, Recogniser] = {
 
 def named(photos: FaceSet, trains: Flags, method: str) -> Ints:
     """Known photos named rightly, known photos, strangers named, and strangers."""
-    outcome = score(*photos, _fold(trains), Recipe.parse({}, method), verdicts=True)
+    outcome = score(Inputs(*photos, _fold(trains)), Recipe.parse({}, method), verdicts=True)
     known, is_named = outcome.rank > 0, outcome.verdict == "known"
     right = is_named & (outcome.predicted == photos.labels[outcome.photo])
     return np.array([right.sum(), known.sum(), (is_named & ~known).sum(), (~known).sum()])
@@ -71,7 +71,7 @@ def non_face_row(photos: FaceSet, trains: Flags, method: str, seed: int, data: P
     faces = np.concatenate([photos.faces, others])
     labels = np.r_[photos.labels, np.full(len(others), -1)]
     fold = _fold(np.r_[trains, np.zeros(len(others), bool)])
-    verdict = score(faces, labels, fold, Recipe.parse({}, method), verdicts=True).verdict
+    verdict = score(Inputs(faces, labels, fold), Recipe.parse({}, method), verdicts=True).verdict
     real, other = np.split(verdict, [-len(others)])
     refused, known = (other == "not_a_face").mean(), (other == "known").sum()
     return f"{refused:.1%} | {known} | {(real == 'not_a_face').mean():.1%}"
@@ -92,7 +92,9 @@ def main(data: Path | None) -> None:
     if data:
         (faces, labels), trains = face_sets.numbered(data)
         unlabelled = np.full(len(labels), -1)
-        nearest = score(faces, unlabelled, _fold(trains), Recipe.parse({}, "robust")).nearest
+        nearest = score(
+            Inputs(faces, unlabelled, _fold(trains)), Recipe.parse({}, "robust")
+        ).nearest
         found_own = np.count_nonzero(labels[nearest] == labels[~trains])
         print(f"\nnumbered, unlabelled as it comes: robust finds {found_own} of {len(nearest)}.")
 

@@ -10,7 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from sklearn.datasets import load_sample_images
 
 from eigenweb.core.arrays import Bytes, Flags, Ints
-from eigenweb.intake import framing
+from eigenweb.framing.faces import find_faces
+from eigenweb.framing.geometry import FOUND_SIZE, cut_face, fit_face, grey_face
 from eigenweb.intake.sample import read_sample
 
 FRONTAL_LIGHTS = (
@@ -51,7 +52,7 @@ def georgia_tech(data: Path) -> FaceSet:
 
 def faces94(data: Path) -> FaceSet:
     paths = sorted(path for path in data.glob("faces94/*/*/*.jpg") if path.parent.name != "gotone")
-    return _read(paths, lambda image: framing.fit_face(np.asarray(image), (90, 100)))
+    return _read(paths, lambda image: fit_face(np.asarray(image), (90, 100)))
 
 
 def numbered(data: Path) -> tuple[FaceSet, Flags]:
@@ -95,14 +96,14 @@ def non_faces(shape: tuple[int, ...], seed: int, data: Path | None, each: int = 
 
     pictures = [kind() for kind in (flat, gradient, noise, text, scenery) for _ in range(each)]
     size = (shape[1], shape[0])
-    return np.array([framing.fit_face(p.clip(0, 255).astype(np.uint8), size) for p in pictures])
+    return np.array([fit_face(p.clip(0, 255).astype(np.uint8), size) for p in pictures])
 
 
 def _found(image: Image.Image) -> Bytes:
-    boxes = framing.find_faces(image)
+    boxes = find_faces(image)
     if boxes:
-        return framing.cut_face(image, boxes[0])
-    return framing.fit_face(framing.grey_face(image), framing.FOUND_SIZE)
+        return cut_face(image, boxes[0])
+    return fit_face(grey_face(image), FOUND_SIZE)
 
 
 def _read(paths: Iterable[Path], frame: Callable[[Image.Image], Bytes]) -> FaceSet:

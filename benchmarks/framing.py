@@ -19,10 +19,14 @@ from PIL import ExifTags, Image
 
 from eigenweb.core.model import train
 from eigenweb.core.recipe import Recipe
-from eigenweb.intake import framing
+from eigenweb.framing.choice import choose_framing
+from eigenweb.framing.cropped_gallery import CroppedGallery
+from eigenweb.framing.faces import frame_query
+from eigenweb.framing.geometry import FOUND_SIZE, grey_face
 from eigenweb.intake.images import decode
 from eigenweb.intake.labels import place
-from eigenweb.intake.reading import Photo, read, sources_at
+from eigenweb.intake.photos import IncomingPhoto
+from eigenweb.intake.reader import files_at, read
 
 Change = Callable[[Image.Image], Image.Image]
 BICUBIC = Image.Resampling.BICUBIC
@@ -35,7 +39,7 @@ class DataSet(NamedTuple):
 
 
 def load(folder: Path, most_people: int = 40) -> DataSet:
-    photos = [item for item in read(sources_at(folder)) if isinstance(item, Photo)]
+    photos = [item for item in read(files_at(folder)) if isinstance(item, IncomingPhoto)]
     photos = [photo for photo in photos if "Ambient" not in photo.name]
     names = [str(placement.person) for placement in place([photo.clue for photo in photos])]
     chosen = [name for name in dict.fromkeys(names) if name != "gotone"][:most_people]
@@ -84,14 +88,14 @@ def report_finding(name: str, files: list[bytes]) -> None:
     found, seconds = 0, []
     for data in files:
         start = time.perf_counter()
-        framed = framing.frame_query(decode(data, name).image, framing.FOUND_SIZE, None)
+        framed = frame_query(decode(data, name).image, FOUND_SIZE, None)
         seconds.append(time.perf_counter() - start)
         found += framed.how == "found"
     print(f"  {name:32}{found:4} of {len(files):<5}{1000 * np.median(seconds):6.0f} ms")
 
 
 def report_recognition(data: DataSet) -> None:
-    faces = np.stack([framing.frame_query(i, framing.FOUND_SIZE, None).face for i in data.images])
+    faces = np.stack([frame_query(i, FOUND_SIZE, None).face for i in data.images])
     first = data.turns < 3
     for method in ("eigenfaces", "robust"):
         model = train(faces[first], data.people[first], Recipe.parse({"method": method}))
@@ -102,16 +106,16 @@ def report_recognition(data: DataSet) -> None:
 def report_reframing(name: str, data: DataSet, photos: int) -> None:
     """Plain eigenfaces on every second photo; queries are altered copies, and the other half."""
     known = data.turns % 2 == 0
-    faces = np.stack([framing.grey_face(image) for image in data.images])
+    faces = np.stack([grey_face(image) for image in data.images])
     size = faces.shape[2], faces.shape[1]
     model = train(faces[known], data.people[known], Recipe.parse({}))
-    look = framing.gallery_look(faces[known], data.images[0].size)
+    gallery = CroppedGallery(faces[known], data.images[0].size)
 
     def row(title: str, among: NDArray[np.bool_], change: Change, count: int) -> None:
         chosen = np.flatnonzero(among)[spread(int(among.sum()), count)]
         queries = [decode(jpeg(change(data.images[i]), 95), name).image for i in chosen]
         start = time.perf_counter()
-        framed = [framing.frame_query(query, size, look) for query in queries]
+        framed = [frame_query(query, size, gallery) for query in queries]
         each = 1000 * (time.perf_counter() - start) / len(chosen)
         right = model.rank(np.stack([f.face for f in framed])).people == data.people[chosen]
         hows = ", ".join(f"{n} {how}" for how, n in Counter(f.how for f in framed).most_common())
@@ -137,7 +141,7 @@ def main() -> None:
     print("The framing that a new collection chooses")
     for name, data in sets.items():
         some = [data.images[index] for index in spread(len(data.images), 12)]
-        print(f"  {name:32}{framing.choose_framing(some, Counter(i.size for i in data.images))}")
+        print(f"  {name:32}{choose_framing(some, [i.size for i in data.images])}")
 
     print("Faces found, and the median time from bytes to face")
     for name, data in sets.items():

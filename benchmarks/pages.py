@@ -17,9 +17,9 @@ import requests
 from PIL import Image
 
 from benchmarks.serving import JSON, Server, phone_photo
-from eigenweb.core.recipe import METHODS
+from eigenweb.core.methods import METHODS
 from eigenweb.intake.sample import read_sample
-from eigenweb.lab.pages import PAGES
+from eigenweb.lab.pages.catalogue import PAGES
 
 LIVE = {"HX-Request": "true", "HX-Target": "result"}
 
@@ -97,7 +97,7 @@ def measure(count, folder):
         row("Import a ZIP", lambda: add("faces.zip", faces.read_bytes()), 0)
         for page in ["", *PAGES, "evaluate/report", "model.npz", "download"]:
             if page == "match/methods":
-                for method in METHODS[1:]:
+                for method in list(METHODS)[1:]:
                     row(f"match, {method}", lambda m=method: get(f"{url}/match?method={m}"))
             row(page or "galleries", lambda page=page: get(f"{url}/{page}".rstrip("/")))
         row("A chart", lambda: get(f"{url}/eigenfaces?chart=spectrum"))

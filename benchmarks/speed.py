@@ -29,7 +29,8 @@ from benchmarks import accuracy, face_sets
 from benchmarks.face_sets import FaceSet
 from eigenweb.core import fit
 from eigenweb.core.arrays import Bytes, Floats
-from eigenweb.core.evaluation import correct_by_components, score
+from eigenweb.core.evaluation.scoring import Inputs, score
+from eigenweb.core.evaluation.sweeps import correct_by_components
 from eigenweb.core.model import train
 from eigenweb.core.recipe import Recipe
 
@@ -177,7 +178,7 @@ def sweeping(orl: FaceSet) -> None:
     race(
         "Accuracy at every count",
         15,
-        lambda: correct_by_components(*orl, [fold], Recipe())[1],
+        lambda: correct_by_components(Inputs(*orl, [fold]), Recipe())[1],
         peer,
         0.01,
         7,
@@ -192,7 +193,7 @@ def cross_validating(orl: FaceSet, name: str, count: int, rounds: int) -> None:
     race(
         name,
         5,
-        lambda: (score(*orl, folds, Recipe()).rank == 1).mean(),
+        lambda: (score(Inputs(*orl, folds), Recipe()).rank == 1).mean(),
         lambda: cross_val_score(pipeline(), rows(orl.faces), orl.labels, cv=folds).mean(),
         0.01,
         rounds,

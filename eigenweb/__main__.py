@@ -1,4 +1,4 @@
-from eigenweb.cli import main
+from eigenweb.cli.commands import main
 
 if __name__ == "__main__":
     main()

@@ -51,3 +51,12 @@ class StorageError(EigenwebError):
     """The data folder cannot be used: it is full, read-only, locked or too new."""
 
     status = 507
+
+
+class CancelledError(EigenwebError):
+    status = 409
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The work was cancelled before it finished. Start it again if you need it."
+        )

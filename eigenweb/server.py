@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eigenweb import network
+from eigenweb.classroom import network
 from eigenweb.errors import BadInputError
 from eigenweb.store.database import Database
 

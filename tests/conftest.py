@@ -1,14 +1,18 @@
+import io
 import os
 import shutil
 
+import numpy as np
 import pytest
+
+from eigenweb.intake.sample import read_sample
 
 # Tests run two at a time, and BLAS threads would only fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from support import User
 
-from eigenweb.lab.housekeeping import open_lab
+from eigenweb.housekeeping import open_lab
 from eigenweb.web import create_app, site_of
 
 
@@ -58,3 +62,24 @@ def reader(folder_with_sample, tmp_path_factory):
     )
     yield User(app)
     site_of(app).lab.close()
+
+
+@pytest.fixture(scope="session")
+def portraits():
+    """The sample's 400 images, ten of each person in turn."""
+    return [photo.image for photo in read_sample()]
+
+
+@pytest.fixture(scope="session")
+def pixels(portraits):
+    return np.stack([np.asarray(image) for image in portraits])
+
+
+@pytest.fixture(scope="session")
+def encode():
+    def encode(image, kind="PNG", **options):
+        file = io.BytesIO()
+        image.save(file, kind, **options)
+        return file.getvalue()
+
+    return encode

@@ -9,8 +9,9 @@ import sys
 import pytest
 from support import ROOT, SAMPLE, eigenweb, encoded, orl, people, write
 
-from eigenweb import cli, settings
-from eigenweb.lab.pages import PAGES
+from eigenweb import settings
+from eigenweb.cli import commands as cli
+from eigenweb.lab.pages.catalogue import PAGES
 
 DOCS = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]

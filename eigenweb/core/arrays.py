@@ -1,6 +1,5 @@
-"""The names of array types, and the means of working through arrays a piece at a time."""
+"""The names of array types, and small helpers."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,33 +10,12 @@ Bytes = NDArray[np.uint8]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
-# Told the share of the work that is done. It may raise, which cancels the work.
-Progress = Callable[[float], None] | None
 
 UNLABELLED = -1
 
 
-def report(progress: Progress, share: float) -> None:
-    if progress is not None:
-        progress(share)
-
-
-def stage(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of one step, which takes the whole from `start` to `end`."""
-    return lambda share: report(progress, start + share * (end - start))
-
-
-def blocks(count: int, size: int, progress: Progress = None) -> Iterator[slice]:
-    """Slices of at most `size` that cover `count` items, reporting after each."""
-    size = max(size, 1)
-    for start in range(0, count, size):
-        end = min(start + size, count)
-        yield slice(start, end)
-        report(progress, end / count)
-
-
 def spread_out(count: int, most: int) -> Ints:
-    """At most `most` evenly spaced indices below `count`: a sample that needs no chance."""
+    """At most `most` evenly spaced indices below `count`: a sample that is the same every time."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints, Progress, stage
-from eigenweb.core.eigenfaces import Eigenfaces, fit
+from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints
+from eigenweb.core.eigenfaces import Eigenfaces
+from eigenweb.core.fast.pca import fit, project_rows
 from eigenweb.core.svm import fit_planes
 
 # Whole photos are too long for the SVM, so it works on their leading eigenfaces. For a gallery of
@@ -32,19 +33,19 @@ class LinearSvm:
     offsets: Floats  # (p,)
 
     @classmethod
-    def fit(cls, points: Array, labels: Ints, progress: Progress = None) -> "LinearSvm":
+    def fit(cls, points: Array, labels: Ints) -> "LinearSvm":
         reduction = None
         if points.dtype == np.uint8 or points.shape[1] > len(points):
-            reduction = fit(points[:, None], WIDEST_SVM, progress=stage(progress, 0, 0.5))
+            reduction = fit(points[:, None], WIDEST_SVM)
             points = reduction.weights
         # Points are brought to a mean square length of 1, so that one C suits every method.
         scale = np.sqrt(np.vdot(points, points) / len(points)) or 1.0
-        planes = fit_planes(points / scale, labels, stage(progress, 0.5, 1))
+        planes = fit_planes(points / scale, labels)
         return cls(reduction, planes[:, :-1] / scale, planes[:, -1])
 
     def margins(self, points: Array) -> Floats:
         """(m, p): how far each point is on each person's side of their plane."""
         if self.reduction is not None:
-            points = self.reduction.project(points[:, None])
+            points = project_rows(self.reduction, points)
         margins: Floats = points @ self.planes.T + self.offsets
         return margins

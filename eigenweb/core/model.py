@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenweb.core import checks
-from eigenweb.core.arrays import Array, Bytes, Floats, Ints, Progress, blocks, bytes_held, stage
-from eigenweb.core.centred import Centred
+from eigenweb.core.arrays import Array, Bytes, Floats, Ints, bytes_held
 from eigenweb.core.eigenfaces import Eigenfaces
+from eigenweb.core.fast.centred import Centred
 from eigenweb.core.lighting import PREPARATIONS
-from eigenweb.core.matching import Matcher, Ranking
-from eigenweb.core.methods import Projection, learn
+from eigenweb.core.matcher import Matcher, Ranking
+from eigenweb.core.projection import Projection, learn
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.robust import FEATURES, robust_features
-
-__all__ = ["Model", "Ranking", "describe", "on_eigenfaces", "train"]
+from eigenweb.progress import blocks
 
 FACES_AT_ONCE = 8  # few enough that their working arrays stay in the processor's cache
 
@@ -56,7 +54,7 @@ class Model:
         pca, directions = self.projection.pca, self.projection.directions
         if pca is None:
             return np.empty((0, *self.shape))
-        if self.recipe.method == "robust":
+        if self.recipe.row.features:
             # Its axes run through features, so show how the photos change along each of them.
             axes = Centred(faces.reshape(len(faces), -1)).blend(self.coordinates[:, :count])
         else:
@@ -80,19 +78,19 @@ class Model:
         return arrays | {"image_shape": np.array(self.shape)}
 
 
-def describe(faces: Bytes, recipe: Recipe, progress: Progress = None) -> Bytes:
+def describe(faces: Bytes, recipe: Recipe) -> Bytes:
     """What the method sees of faces (n, h, w): one row of bytes (n, d) from each face alone."""
     checks.grey_faces(faces)
-    steps = [PREPARATIONS[recipe.lighting]] if recipe.lighting != "none" else []
-    steps += [robust_features] if recipe.method == "robust" else []
     n, h, w = faces.shape
-    if not steps:
+    stages = [each for each in (PREPARATIONS.get(recipe.lighting), recipe.row.features) if each]
+    if not stages or not n:
         return faces.reshape(n, h * w)
-    features = np.empty((n, FEATURES if recipe.method == "robust" else h * w), np.uint8)
-    for part in blocks(n, FACES_AT_ONCE, progress):
+    for part in blocks(n, FACES_AT_ONCE):
         seen = faces[part]
-        for step in steps:
-            seen = step(seen)
+        for stage in stages:
+            seen = stage(seen)
+        if part.start == 0:
+            features = np.empty((n, seen[0].size), np.uint8)
         features[part] = seen.reshape(len(seen), -1)
     return features
 
@@ -102,15 +100,14 @@ def train(
     labels: Ints,
     recipe: Recipe,
     features: Bytes | None = None,
-    progress: Progress = None,
 ) -> Model:
     """Learn from faces (n, h, w) and labels (n,). `features` saves describing them again."""
     checks.grey_faces(faces)
     labels = checks.labels_for(labels, len(faces))
     if features is None:
-        features = describe(faces, recipe, stage(progress, 0, 0.4))
-    projection = learn(features, labels, recipe, stage(progress, 0.4, 0.9))
-    matcher = Matcher(projection.training_points(features), labels, recipe, stage(progress, 0.9, 1))
+        features = describe(faces, recipe)
+    projection = learn(features, labels, recipe)
+    matcher = Matcher(projection.training_points(features), labels, recipe)
     return Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
 
 

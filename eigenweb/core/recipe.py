@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple
 
 from eigenweb import settings
+from eigenweb.core.lighting import PREPARATIONS
+from eigenweb.core.methods import DEFAULT_METHODS, METHODS, Method
 from eigenweb.errors import BadInputError
 
-METHODS = ("eigenfaces", "fisherfaces", "robust", "pixels")
 DISTANCES = ("euclidean", "manhattan", "cosine", "mahalanobis")
-LIGHTINGS = ("none", "standardise", "equalise", "tan-triggs")
+LIGHTINGS = ("none", *PREPARATIONS)
 NAMES = (
     "method",
     "components",
@@ -23,8 +25,7 @@ NAMES = (
     "strictness",
     "threshold",
 )
-DEFAULT_COMPONENTS = 50
-DEFAULT_STRICTNESS = 0.05
+CLASSIFIERS = ("nearest", "vote", "mean", "svm")
 
 
 @dataclass(frozen=True)
@@ -47,38 +48,45 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    method: str = "eigenfaces"
-    components: int | Share | None = DEFAULT_COMPONENTS  # None: the method chooses
+    method: str = DEFAULT_METHODS["as-is"]
+    components: int | Share | None = None  # None: the method's default
     skip: int = 0
-    distance: str = "euclidean"
+    distance: str = ""  # blank: the method's default
     size: Size | None = None  # None: the gallery's own
     lighting: str = "none"
     classifier: str = "nearest"
     votes: int = 1
-    strictness: float = DEFAULT_STRICTNESS
+    strictness: float = 0.05
     threshold: float | None = None  # a raw distance, which overrules `strictness`
 
+    def __post_init__(self) -> None:
+        parse_choice("method", self.method, METHODS)
+        for name in ("components", "distance"):
+            if getattr(self, name) in (None, ""):
+                object.__setattr__(self, name, getattr(self.row, name))
+        check_components(self.components, self.skip)
+        parse_choice("distance", self.distance, DISTANCES)
+        parse_choice("lighting", self.lighting, LIGHTINGS)
+        parse_choice("classifier", self.classifier, CLASSIFIERS)
+
+    @property
+    def row(self) -> Method:
+        """The method's row in the table of methods."""
+        return METHODS[self.method]
+
     @classmethod
-    def parse(cls, typed: Mapping[str, str | None], method: str = "eigenfaces") -> "Recipe":
+    def parse(cls, typed: Mapping[str, str | None], method: str = "") -> "Recipe":
         """Read URL parameters or CLI flags. What is missing or blank takes its default."""
-        text = {name: (typed.get(name) or "").strip().lower() for name in NAMES}
-        method = parse_choice("method", text["method"] or method, METHODS)
-        usual_distance = "cosine" if method == "robust" else "euclidean"
-        classifier, votes = _parse_classifier(text["classifier"] or "nearest")
-        return cls(
-            method=method,
-            components=_parse_components(text["components"], method),
-            skip=parse_count("skip", text["skip"] or "0", 0, settings.COMPONENTS),
-            distance=parse_choice("distance", text["distance"] or usual_distance, DISTANCES),
-            size=parse_size(text["size"]) if text["size"] else None,
-            lighting=parse_choice("lighting", text["lighting"] or "none", LIGHTINGS),
-            classifier=classifier,
-            votes=votes,
-            strictness=_parse_strictness(text["strictness"] or str(DEFAULT_STRICTNESS)),
-            threshold=parse_number("threshold", text["threshold"], 0, 1e12)
-            if text["threshold"]
-            else None,
-        )
+        texts = {name: (typed.get(name) or "").strip().lower() for name in NAMES}
+        texts["method"] = texts["method"] or method
+        values: dict[str, Any] = {
+            name: _PARSERS.get(name, str)(text) for name, text in texts.items() if text
+        }
+        kind, _, count = texts["classifier"].partition(":")
+        if kind == "vote":
+            votes = parse_count("K in vote:K", count, 1, settings.VOTES)
+            values |= {"classifier": kind, "votes": votes}
+        return cls(**values)
 
     def typed(self) -> dict[str, str]:
         """The text that `parse` turns back into this recipe."""
@@ -89,18 +97,22 @@ class Recipe:
 
     def with_method(self, method: str) -> "Recipe":
         """Another method on the same faces, with that method's own components and distance."""
-        usual = Recipe.parse({}, method)
-        return replace(
-            self,
-            method=method,
-            components=usual.components,
-            skip=0,
-            distance=usual.distance,
-            threshold=None,
+        return replace(self, method=method, components=None, skip=0, distance="", threshold=None)
+
+
+def check_components(components: int | Share | None, skip: int) -> None:
+    is_count = isinstance(components, Integral) and int(components) >= 1
+    is_share = isinstance(components, Share) and 0 < components.fraction <= 1
+    if not (components is None or is_count or is_share):
+        raise BadInputError(
+            f"components is {components}, but must be a whole number from 1, "
+            "a Share above 0 and at most 1, or None."
         )
+    if not isinstance(skip, Integral) or skip < 0:
+        raise BadInputError(f"skip is {skip}, but must be a whole number from 0.")
 
 
-def parse_choice(name: str, text: str, choices: tuple[str, ...]) -> str:
+def parse_choice(name: str, text: str, choices: Iterable[str]) -> str:
     if text not in choices:
         raise BadInputError(f"{name} is “{text[:40]}”, but must be one of {', '.join(choices)}.")
     return text
@@ -136,9 +148,7 @@ def parse_size(text: str) -> Size:
     return Size(*(parse_count("A side of size", side, *bounds) for side in sides))
 
 
-def _parse_components(text: str, method: str) -> int | Share | None:
-    if not text:
-        return DEFAULT_COMPONENTS if method == "eigenfaces" else None
+def _parse_components(text: str) -> int | Share:
     if text.endswith("%"):
         return Share(parse_number("The percentage in components", text[:-1], 0.01, 100) / 100)
     if not text.isdecimal():
@@ -148,13 +158,16 @@ def _parse_components(text: str, method: str) -> int | Share | None:
     return parse_count("components", text, 1, 1_000_000)
 
 
-def _parse_classifier(text: str) -> tuple[str, int]:
-    if text.startswith("vote:"):
-        return "vote", parse_count("K in vote:K", text.removeprefix("vote:"), 1, settings.VOTES)
-    return parse_choice("classifier", text, ("nearest", "vote:K", "mean", "svm")), 1
-
-
 def _parse_strictness(text: str) -> float:
     if text.endswith("%"):
         return parse_number("The percentage in strictness", text[:-1], 0, 100) / 100
     return parse_number("strictness", text, 0, 1)
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "components": _parse_components,
+    "skip": lambda text: parse_count("skip", text, 0, settings.COMPONENTS),
+    "size": parse_size,
+    "strictness": _parse_strictness,
+    "threshold": lambda text: parse_number("threshold", text, 0, 1e12),
+}

@@ -23,13 +23,12 @@ MIRRORED_EDGES = [2, 1, 0, 3, 6, 7, 4, 5]
 MIRRORED_WAVELETS = [w * DIRECTIONS + -d % DIRECTIONS for w in range(2) for d in range(DIRECTIONS)]
 # Coarse edges, wavelets and fine edges, each as (directions, rows of cells, columns of cells).
 BLOCKS = ((DIRECTIONS, 6, 3), (2 * DIRECTIONS, 16, 8), (DIRECTIONS, 24, 24))
-FEATURES = sum(math.prod(block) for block in BLOCKS)
 # How much each block counts. A block's length, the root of its number of cells, is divided out.
 WEIGHTS = (0.7, 2.0, 0.65)
 
 
 def robust_features(faces: Bytes) -> Bytes:
-    """(n, FEATURES) for faces (n, h, w)."""
+    """One row of bytes each, for faces (n, h, w)."""
     small = resize(faces, SIDE)
     detail = fine_detail(small)
     wavelets = np.concatenate([_wavelet_maps(detail, each) for each in WAVELENGTHS], axis=1)

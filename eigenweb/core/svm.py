@@ -7,20 +7,20 @@ of scikit-learn's LinearSVC. It is solved by the finite Newton method of Keerthi
 
 import numpy as np
 
-from eigenweb.core.arrays import Floats, Ints, Progress, report
+from eigenweb.core.arrays import Floats, Ints
+from eigenweb.progress import steps
 
 C = 10.0
 MOST_STEPS = 100
 
 
-def fit_planes(points: Floats, labels: Ints, progress: Progress = None) -> Floats:
+def fit_planes(points: Floats, labels: Ints) -> Floats:
     """The planes (p, k + 1) for points (n, k), in order of label. The last column is the offset."""
     X = np.column_stack([points, np.ones(len(points))])
     people = np.unique(labels)
     planes = np.empty((len(people), X.shape[1]))
-    for index, person in enumerate(people):
+    for index, person in enumerate(steps(people.tolist())):
         planes[index] = _fit_plane(X, np.where(labels == person, 1.0, -1.0))
-        report(progress, (index + 1) / len(people))
     return planes
 
 

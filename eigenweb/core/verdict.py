@@ -17,19 +17,18 @@ from eigenweb.core.arrays import (
     Flags,
     Floats,
     Ints,
-    Progress,
     bytes_held,
     count_people,
     spread_out,
-    stage,
 )
-from eigenweb.core.folding import shorten
-from eigenweb.core.likeness import face_distance, learn_face_pattern
-from eigenweb.core.matching import Matcher
-from eigenweb.core.methods import learn
-from eigenweb.core.model import Model, Ranking, describe
+from eigenweb.core.edge_check import face_distance, learn_face_pattern
+from eigenweb.core.fast.short_rows import shorten
+from eigenweb.core.matcher import Matcher, Ranking
+from eigenweb.core.model import Model, describe
+from eigenweb.core.projection import learn
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
+from eigenweb.progress import steps
 
 REHEARSALS = 5
 MOST_PROBES = 300  # of each kind in a rehearsal; this many strangers end the rehearsals early
@@ -112,7 +111,7 @@ def judge(
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Groundwork:
     """The part of calibrating that no choice of components or distance changes."""
 
     face_pattern: Floats
@@ -120,30 +119,29 @@ class Survey:
     rows: Array | None  # the features, shortened for the rehearsals where that helps
 
 
-def survey(faces: Bytes, features: Bytes, recipe: Recipe, progress: Progress = None) -> Survey:
-    rows = shorten(features, recipe, progress)
-    return Survey(*learn_face_pattern(faces), None if rows is features else rows)
+def groundwork(faces: Bytes, features: Bytes, recipe: Recipe) -> Groundwork:
+    rows = shorten(features, recipe)
+    return Groundwork(*learn_face_pattern(faces), None if rows is features else rows)
 
 
 def calibrate(
     model: Model,
     faces: Bytes,
     features: Bytes | None = None,
-    progress: Progress = None,
-    surveyed: Survey | None = None,
+    ground: Groundwork | None = None,
 ) -> Calibration:
     """Set both thresholds from the faces (n, h, w) that `model` was trained on."""
     labels, people = model.labels, count_people(model.labels)
     recipe = replace(model.recipe, classifier="nearest")
     if features is None:
-        features = describe(faces, recipe, stage(progress, 0, 0.3))
-    surveyed = surveyed or survey(faces, features, recipe, stage(progress, 0.3, 0.4))
-    pattern, face_threshold = surveyed.face_pattern, surveyed.face_threshold
-    rows = features if surveyed.rows is None else surveyed.rows
+        features = describe(faces, recipe)
+    ground = ground or groundwork(faces, features, recipe)
+    pattern, face_threshold = ground.face_pattern, ground.face_threshold
+    rows = features if ground.rows is None else ground.rows
     if people >= FEWEST_TO_REHEARSE:
         with suppress(UnfitGalleryError):  # part of the gallery may be too little for the recipe
-            same, different, coverage = _rehearse(rows, labels, recipe, stage(progress, 0.4, 1))
-            caution = CAUTION_ON_EDGES if recipe.method == "robust" else CAUTION_ON_PIXELS
+            same, different, coverage = _rehearse(rows, labels, recipe)
+            caution = CAUTION_ON_EDGES if recipe.row.features else CAUTION_ON_PIXELS
             return Calibration(
                 same, different, face_threshold, pattern, coverage, people, caution, None
             )
@@ -153,10 +151,10 @@ def calibrate(
 
     # Nothing is learned here, so leaving a photo out of its own row is rehearsal enough.
     if (recipe.method, recipe.lighting) != (EDGES.method, EDGES.lighting):
-        features = describe(faces, EDGES, stage(progress, 0, 0.3))
+        features = describe(faces, EDGES)
     matcher = Matcher(features, labels, EDGES)
     probes = _some(labels != UNLABELLED)
-    distances = matcher.distances(features[probes], stage(progress, 0.3, 1))
+    distances = matcher.distances(features[probes])
     distances[np.arange(len(probes)), probes] = np.inf
     is_own = labels[probes, None] == labels
     same, different = _nearest(distances, is_own), _nearest(distances, ~is_own & (labels >= 0))
@@ -166,26 +164,23 @@ def calibrate(
     )
 
 
-def _rehearse(
-    rows: Array, labels: Ints, recipe: Recipe, progress: Progress
-) -> tuple[Floats, Floats, float]:
+def _rehearse(rows: Array, labels: Ints, recipe: Recipe) -> tuple[Floats, Floats, float]:
     """Same-person scores, strangers' scores, and the share of the gallery that each one met."""
     named = labels != UNLABELLED
     _, person, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     place = np.argsort(np.argsort(labels, kind="stable"))  # one person's photos are consecutive
     same, different, coverages = [], [], []
-    for turn in range(REHEARSALS):
-        step = stage(progress, turn / REHEARSALS, (turn + 1) / REHEARSALS)
+    for turn in steps(range(REHEARSALS)):
         is_stranger = named & (person % REHEARSALS == turn)
-        # The two counts run out of step, so that every turn has photos of each kind.
+        # People repeat every 5 turns and photos every 7, so every turn has some of both.
         is_probe = named & ~is_stranger & (sizes[person] > 1) & (place % (REHEARSALS + 2) == turn)
         kept = ~is_stranger & ~is_probe
         own_rows = rows[kept]
-        projection = learn(own_rows, labels[kept], recipe, stage(step, 0, 0.8))
+        projection = learn(own_rows, labels[kept], recipe)
         matcher = Matcher(projection.training_points(own_rows), labels[kept], recipe)
         probes, strangers = _some(is_probe), _some(is_stranger)
         points = projection.embed(rows[np.r_[probes, strangers]])
-        distances = matcher.distances(points, stage(step, 0.8, 1))
+        distances = matcher.distances(points)
         same.append(_nearest(distances[: len(probes)], labels[probes, None] == labels[kept]))
         different.append(_nearest(distances[len(probes) :], named[kept]))
         coverages.append(kept.mean())

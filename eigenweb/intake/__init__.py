@@ -1,1 +1,1 @@
-"""Bytes -> labelled photos -> faces: images, archives, matrices, labels and framing."""
+"""Bytes -> labelled photos: archives, images, matrices, labels and the sample."""

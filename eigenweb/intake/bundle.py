@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, get_args
 
 from eigenweb.errors import BadInputError
-from eigenweb.intake.faces import Box
 from eigenweb.intake.images import Picture
 from eigenweb.intake.members import IMAGE_SUFFIX, tidy_name
-from eigenweb.intake.photos import Framing, Gallery, Photo
+from eigenweb.intake.photos import Crop, Framing, Gallery, IncomingPhoto, checked_crop
 
 MANIFEST = "eigenweb.json"
 _VERSION = 1
@@ -27,7 +26,7 @@ class Entry(NamedTuple):
     name: str
     person: str | None
     gallery: str
-    crop: Box | None
+    crop: Crop | None
     data: bytes
 
 
@@ -115,11 +114,11 @@ class Manifests:
                 "folders; download the collection again to keep its names and crops."
             ) from None
 
-    def photo(self, name: str, picture: Picture) -> Photo:
+    def photo(self, name: str, picture: Picture) -> IncomingPhoto:
         """A photo that was added to the folders, or moved, is left to the layout."""
         if stated := self._stated.get(name):
-            return Photo(picture=picture, settled=True, **stated)
-        return Photo(name, picture)
+            return IncomingPhoto(picture=picture, settled=True, **stated)
+        return IncomingPhoto(name, picture)
 
 
 def _checked(entry: dict[str, Any], framing: str) -> dict[str, Any]:
@@ -132,6 +131,6 @@ def _checked(entry: dict[str, Any], framing: str) -> dict[str, Any]:
         "name": tidy_name(entry["name"]),
         "person": person,
         "gallery": gallery,
-        "crop": None if crop is None else Box(*map(float, crop)).checked(),
+        "crop": None if crop is None else checked_crop(crop),
         "framing": framing,
     }

@@ -10,8 +10,6 @@ from eigenweb.intake import words
 from eigenweb.intake.members import tidy_name
 from eigenweb.intake.photos import Clue, Gallery
 
-__all__ = ["Clue", "Placement", "place"]
-
 _ARCHIVE_SUFFIX = re.compile(r"( \(\d+\))?\.(zip|tgz|tar|tar\.gz)$", re.IGNORECASE)
 _IN_MATRIX = re.compile(r"\.(mat|np[yz])/([^/]+/)?\d+$", re.IGNORECASE)
 _YEAR_OR_DAY = re.compile(r"(19|20)\d\d((0\d|1[0-2])([0-2]\d|3[01]))?")

@@ -1,16 +1,28 @@
 """What reading an upload yields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from eigenweb import settings
 from eigenweb.errors import BadInputError
-from eigenweb.intake.faces import Box, Face
 from eigenweb.intake.images import Picture
 
 Gallery = Literal["training", "test"]
 Framing = Literal["as-is", "find"]
+Crop = tuple[float, float, float, float]  # its centre's x and y, its width, and its tilt
+
+
+def checked_crop(numbers: Iterable[float]) -> Crop:
+    """The crop, if it can be cut: for numbers that come from a form or a file."""
+    x, y, width, angle = crop = tuple(map(float, numbers))
+    if width >= 1 and all(abs(value) <= 8 * settings.STORED_SIDE for value in crop):
+        return x, y, width, angle
+    raise BadInputError("The crop is empty or far outside the photo; draw it again.")
 
 
 class Clue(NamedTuple):
@@ -23,14 +35,14 @@ class Clue(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Photo:
+class IncomingPhoto:
     """A picture, its relative path, and whatever its container states about it."""
 
     name: str
     picture: Picture
     person: str | None = None
     gallery: Gallery | None = None
-    crop: Box | None = None
+    crop: Crop | None = None
     framing: Framing | None = None
     settled: bool = False
 
@@ -54,7 +66,7 @@ class ShapeChoice(NamedTuple):
     """One way to read a matrix: the text to pass back as `shape`, and the faces it would give."""
 
     shape: str
-    previews: list[Face]
+    previews: list[NDArray[np.uint8]]
 
 
 class AmbiguousShapeError(BadInputError):

@@ -1,5 +1,6 @@
 """What a user asked for, as text: a URL's parameters, a form, the CLI's flags."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -7,6 +8,8 @@ from collections.abc import Mapping
 from eigenweb import settings
 from eigenweb.core.recipe import parse_choice, parse_count, parse_number
 from eigenweb.errors import BadInputError
+from eigenweb.framing.geometry import Box
+from eigenweb.intake.photos import Crop
 
 
 class Params(dict[str, str]):
@@ -35,6 +38,12 @@ class Params(dict[str, str]):
             )
         return sorted({parse_count(f"A number in {name}", item, least, most) for item in items})
 
+    def page(self, items: int, each: int) -> tuple[int, int, slice]:
+        """The page asked for, or else the last; how many there are; and the items on it."""
+        pages = max(1, math.ceil(items / each))
+        page = min(self.count("page", 1, 1, 10**6), pages)
+        return page, pages, slice((page - 1) * each, page * each)
+
     def seed(self) -> int:
         return self.count("seed", 0, 0, 2**32 - 1)
 
@@ -53,3 +62,14 @@ class Params(dict[str, str]):
         if text is None:
             raise BadInputError(f"The {name} is empty. Type one, then try again.")
         return text
+
+
+def parse_box(text: str) -> Box:
+    numbers = text.split(",")
+    if len(numbers) != 4:
+        raise BadInputError(f"box is “{text[:40]}”, but must be four numbers: x,y,width,angle.")
+    return Box(*(parse_number("A number in box", each, -1e4, 1e4) for each in numbers)).checked()
+
+
+def crop_text(box: Crop) -> str:
+    return ",".join(str(float(number)) for number in box)

@@ -11,6 +11,9 @@ import numpy as np
 from eigenweb.core.recipe import Recipe
 from eigenweb.figures.charts import Chart
 
+# As the `metadata` of a field: only templates get it. This keeps answer keys from students.
+NOT_IN_JSON = {"json": False}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -19,7 +22,7 @@ class Result:
 
 
 def plain(value: Any) -> Any:
-    """Dicts, lists, text and numbers. Pictures, and fields marked `repr=False`, are left out."""
+    """Dicts, lists, text and numbers. Pictures and `NOT_IN_JSON` fields are left out."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
@@ -29,7 +32,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
     if dataclasses.is_dataclass(value):
-        value = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr}
+        names = [f.name for f in dataclasses.fields(value) if f.metadata != NOT_IN_JSON]
+        value = {name: getattr(value, name) for name in names}
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):

@@ -49,13 +49,18 @@ class Database:
         shutil.rmtree(self.incoming, ignore_errors=True)
         self._readers: queue.LifoQueue[sqlite3.Connection] = queue.LifoQueue()
         self._writing = threading.RLock()
+        self._writing_thread: int | None = None
         with self._plain_errors():
             self._writer = self._connect()
             self._migrate()
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
+        """Inside a transaction, a read sees what that transaction has written."""
         with self._plain_errors():
+            if self._writing_thread == threading.get_ident():
+                yield self._writer
+                return
             try:
                 connection = self._readers.get_nowait()
             except queue.Empty:
@@ -74,7 +79,11 @@ class Database:
                 return
             with self._writer:
                 self._writer.execute("BEGIN IMMEDIATE")
-                yield self._writer
+                self._writing_thread = threading.get_ident()
+                try:
+                    yield self._writer
+                finally:
+                    self._writing_thread = None
 
     def scrub(self) -> None:
         """Empty the log, which still holds what was just deleted."""

@@ -46,12 +46,6 @@ def running(db: Database) -> list[str]:
         return [each for (each,) in sql.execute("SELECT id FROM imports WHERE state = 'running'")]
 
 
-def photo_ids(db: Database, import_id: str) -> set[int]:
-    with db.read() as sql:
-        rows = sql.execute("SELECT id FROM photos WHERE import_id = ?", [import_id])
-        return {each for (each,) in rows}
-
-
 def latest(db: Database, collection_id: str, student_id: str | None) -> str | None:
     with db.read() as sql:
         row = sql.execute(

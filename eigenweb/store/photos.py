@@ -19,6 +19,10 @@ class Photo(NamedTuple):
     crop: str | None = None  # a box set by hand, as "x,y,width,angle"
     student_id: str | None = None
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
 
 class Usage(NamedTuple):
     photos: int

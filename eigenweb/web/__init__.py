@@ -7,18 +7,18 @@ from pathlib import Path
 from flask import Flask
 
 from eigenweb import settings
-from eigenweb.lab import classes
+from eigenweb.classroom import classes
 from eigenweb.web import (
     access,
     galleries,
     guards,
     home,
     imports,
-    joining,
     pages,
     responses,
-    teaching,
-    templating,
+    sign_in,
+    teacher,
+    template_helpers,
     worksheets,
 )
 from eigenweb.web.site import ASSETS, Classroom, Site, site_of
@@ -45,7 +45,7 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
     app.extensions["eigenweb"] = site = Site(data_dir or settings.data_folder(), classroom)
     rooms = [home, galleries, imports, pages, worksheets]
     if classroom:
-        rooms += [joining, teaching]
+        rooms += [sign_in, teacher]
         app.secret_key = classes.cookie_key(site.lab)
         app.config["SESSION_COOKIE_SECURE"] = classroom.urls[0].startswith("https:")
     for room in rooms:
@@ -54,5 +54,5 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
     app.before_request(access.check)
     app.after_request(guards.add_headers)
     app.register_error_handler(Exception, responses.explain)
-    templating.install(app)
+    template_helpers.install(app)
     return app

@@ -1,4 +1,4 @@
-"""The one access check. Every view states what it needs, and one that does not is refused."""
+"""Who may call a view. Every view states what it needs, and one that does not is refused."""
 
 import enum
 from collections.abc import Callable
@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 from flask import current_app, g, request, session
 
+from eigenweb.classroom import classes
 from eigenweb.errors import ForbiddenError, SignInError
-from eigenweb.lab import access, classes
+from eigenweb.lab import access
 from eigenweb.lab.access import Right, Visitor
 from eigenweb.web.site import lab, site_of
 

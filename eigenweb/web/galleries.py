@@ -4,14 +4,15 @@ from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures import pictures
-from eigenweb.lab import galleries, importing
 from eigenweb.lab.access import Right
-from eigenweb.lab.cropping import parse_box
+from eigenweb.lab.galleries import browsing, editing, importer
+from eigenweb.lab.galleries import photo as photo_page
+from eigenweb.lab.params import parse_box
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, picture, respond
-from eigenweb.web.site import at_bench, lab, params
-from eigenweb.web.templating import plural
+from eigenweb.web.site import lab, params, work_on
+from eigenweb.web.template_helpers import plural
 
 blueprint = Blueprint("galleries", __name__, url_prefix="/collections/<collection_id>")
 
@@ -22,9 +23,9 @@ def browse() -> Response:
     asked, report = params(), None
     show = asked.choice("show", "photos", "faces")
     if "import" in asked:
-        report = importing.status(lab(), g.visitor, g.collection, asked["import"])
-    result = at_bench(lambda bench: galleries.browse(bench, asked))
-    return respond("galleries.html", result, report=report, show=show)
+        report = importer.status(lab(), g.visitor, g.collection, asked["import"])
+    result = work_on(lambda source: browsing.browse(source, asked))
+    return respond("galleries/browse.html", result, report=report, show=show)
 
 
 @blueprint.post("/photos/edit")
@@ -35,7 +36,7 @@ def edit() -> Response:
         raise BadInputError("action is missing: person, training, test, every or delete.")
     if asked["action"] != "delete" and Right.EDIT not in g.rights:
         raise ForbiddenError("Photos in a class collection can only be deleted.")
-    chosen = at_bench(lambda bench: galleries.selection(bench, asked, ticked))
+    chosen = work_on(lambda source: browsing.selection(source, asked, ticked))
     if asked["action"] == "delete":
         what = f"“{chosen[0].name}”" if len(chosen) == 1 else plural(len(chosen), "photo")
         newest = str(max(each.id for each in chosen))
@@ -47,7 +48,7 @@ def edit() -> Response:
         question = f"Leave {plural(len(chosen), 'photo')} with no person?"
         if page := asking(question, "No name was typed.", "Remove the names", _back()):
             return page
-    galleries.edit(lab(), g.collection, chosen, asked)
+    editing.edit(lab(), g.collection, chosen, asked)
     return done(_back(), {"changed": len(chosen)})
 
 
@@ -56,11 +57,11 @@ def edit() -> Response:
 def rename_person() -> Response:
     asked = params()
     old, new = asked.get("person", ""), asked.required_label("name")
-    if new != old and galleries.has_person(lab(), g.collection, new):
+    if new != old and editing.has_person(lab(), g.collection, new):
         detail = f"All the photos of both will belong to “{new}”."
         if page := asking(f"Merge “{old}” into “{new}”?", detail, "Merge them", _back()):
             return page
-    galleries.rename_person(lab(), g.collection, old, new)
+    editing.rename_person(lab(), g.collection, old, new)
     return done(_back())
 
 
@@ -68,22 +69,24 @@ def rename_person() -> Response:
 @needs(Right.SEE)
 def photo(photo_id: int) -> Response:
     rights = g.rights
-    return respond("photo.html", at_bench(lambda bench: galleries.inspect(bench, photo_id, rights)))
+    return respond(
+        "galleries/photo.html", work_on(lambda source: photo_page.inspect(source, photo_id, rights))
+    )
 
 
 @blueprint.get("/photos/<int:photo_id>/<any(picture, thumbnail, face):kind>")
 @needs(Right.SEE)
 def pixels(photo_id: int, kind: str) -> Response:
     if kind == "face":
-        return picture(pictures.jpeg(galleries.face_picture(lab(), g.collection, photo_id)))
-    return picture(galleries.picture(lab(), g.collection, photo_id, thumbnail=kind == "thumbnail"))
+        return picture(pictures.jpeg(photo_page.face_picture(lab(), g.collection, photo_id)))
+    return picture(photo_page.picture(lab(), g.collection, photo_id, thumbnail=kind == "thumbnail"))
 
 
 @blueprint.post("/photos/<int:photo_id>/crop")
 @needs(Right.ADD)
 def crop(photo_id: int) -> Response:
     box = parse_box(params()["box"]) if "box" in params() else None
-    galleries.crop(lab(), g.visitor, g.collection, g.rights, photo_id, box)
+    editing.crop(lab(), g.visitor, g.collection, g.rights, photo_id, box)
     return done(url_for(".photo", collection_id=g.collection.id, photo_id=photo_id))
 
 

@@ -3,10 +3,10 @@
 from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb.errors import BadInputError
-from eigenweb.lab import collections, exporting
 from eigenweb.lab.access import Right
+from eigenweb.lab.galleries import collections
+from eigenweb.lab.models.snapshot import FRAMINGS
 from eigenweb.lab.results import file_name
-from eigenweb.lab.roster import FRAMINGS
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import asking, done, download, respond
 from eigenweb.web.site import lab, params
@@ -69,7 +69,7 @@ def delete() -> Response:
 @needs(Right.TAKE)
 def archive() -> Response:
     response = download(b"", file_name(g.collection.name, "zip"))
-    response.response = exporting.collection_zip(lab(), g.collection)
+    response.response = collections.as_zip(lab(), g.collection)
     del response.headers["Content-Length"]
     return response
 

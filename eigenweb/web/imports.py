@@ -4,11 +4,13 @@ from typing import cast
 
 from flask import Blueprint, Response, g, request, url_for
 
+from eigenweb.classroom import classes
 from eigenweb.errors import BadInputError
-from eigenweb.lab import classes, importing, quotas
 from eigenweb.lab.access import Right
+from eigenweb.lab.galleries import importer, quotas
+from eigenweb.lab.models.snapshot import GALLERIES
 from eigenweb.lab.results import plain
-from eigenweb.lab.roster import GALLERIES
+from eigenweb.lab.uploads import Choices, Upload
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, is_fragment, respond
@@ -18,7 +20,7 @@ from eigenweb.web.uploads import SpoolingRequest
 blueprint = Blueprint("imports", __name__, url_prefix="/collections/<collection_id>")
 
 
-def choices() -> importing.Choices:
+def choices() -> Choices:
     asked = params()
     person = asked.label("person")
     if g.collection.class_id:
@@ -27,18 +29,18 @@ def choices() -> importing.Choices:
                 "Tick the box to agree that your classmates will see these photos (`consent`)."
             )
         person = g.visitor.student.nickname
-    return importing.Choices(asked.choice("gallery", *GALLERIES), person, asked.get("shape"))
+    return Choices(asked.choice("gallery", *GALLERIES), person, asked.get("shape"))
 
 
 @blueprint.post("/photos")
 @needs(Right.ADD)
 def add() -> Response:
     quotas.check_student(lab(), g.visitor, 1, 0)
-    upload = importing.Upload(lab(), g.collection)
+    upload = Upload(lab().db.incoming, g.collection.id)
     try:
         cast(SpoolingRequest, request).receive(upload, quotas.upload_bytes(g.visitor))
         upload.choices = choices()
-        return _started(importing.start(lab(), g.visitor, g.collection, upload))
+        return _started(importer.start(lab(), g.visitor, g.collection, upload))
     except Exception:
         upload.discard()
         raise
@@ -47,9 +49,9 @@ def add() -> Response:
 @blueprint.get("/imports/<import_id>")
 @needs(Right.ADD)
 def progress(import_id: str) -> Response:
-    status = importing.status(lab(), g.visitor, g.collection, import_id)
+    status = importer.status(lab(), g.visitor, g.collection, import_id)
     if status.state == "running" or wants_json():
-        return respond("importing.html", status)
+        return respond("galleries/import.html", status)
     gallery = "test" if status.test and not status.training else None
     return done(galleries_url(g.collection.id, gallery=gallery, **{"import": import_id}))
 
@@ -58,18 +60,18 @@ def progress(import_id: str) -> Response:
 @needs(Right.ADD)
 def pick_shape(import_id: str) -> Response:
     shape = params().required_label("shape")
-    return _started(importing.retry(lab(), g.visitor, g.collection, import_id, shape))
+    return _started(importer.retry(lab(), g.visitor, g.collection, import_id, shape))
 
 
 @blueprint.post("/imports/<import_id>/undo")
 @needs(Right.ADD)
 def undo(import_id: str) -> Response:
     back = galleries_url(g.collection.id)
-    if importing.status(lab(), g.visitor, g.collection, import_id).added:
+    if importer.status(lab(), g.visitor, g.collection, import_id).added:
         detail = "The photos that it added will be deleted from this collection."
         if page := asking("Undo this import?", detail, "Undo the import", back):
             return page
-    importing.undo(lab(), g.visitor, g.collection, import_id)
+    importer.undo(lab(), g.visitor, g.collection, import_id)
     return done(back)
 
 
@@ -88,7 +90,7 @@ def withdraw() -> Response:
 
 def _started(import_id: str) -> Response:
     url = url_for(".progress", collection_id=g.collection.id, import_id=import_id)
-    status = importing.status(lab(), g.visitor, g.collection, import_id)
+    status = importer.status(lab(), g.visitor, g.collection, import_id)
     if is_fragment():
-        return respond("importing.html", status, 202)
+        return respond("galleries/import.html", status, 202)
     return done(url, plain(status) | {"job": url}, 202)

@@ -3,22 +3,29 @@
 from flask import Blueprint, Response, g, render_template, request
 
 from eigenweb import settings
+from eigenweb.classroom import refits
 from eigenweb.errors import BadInputError, NotFoundError
 from eigenweb.intake import images
 from eigenweb.intake.members import tidy_name
-from eigenweb.lab import evaluating, exporting, galleries, importing, matching, subjects
 from eigenweb.lab.access import Right
-from eigenweb.lab.laboratory import StoredBench
-from eigenweb.lab.pages import PAGES
+from eigenweb.lab.galleries import editing
+from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models.stored_source import StoredSource
+from eigenweb.lab.pages import downloads
+from eigenweb.lab.pages import query as queries
+from eigenweb.lab.pages.catalogue import PAGES, template_of
+from eigenweb.lab.pages.evaluate import report as report_page
+from eigenweb.lab.pages.evaluate.score import galleries_of
+from eigenweb.lab.pages.match.result import with_surroundings
+from eigenweb.lab.pages.query import query_of
 from eigenweb.lab.params import Params
-from eigenweb.lab.queries import Query
 from eigenweb.lab.results import file_name
 from eigenweb.web import imports
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, download, is_fragment, picture, respond
-from eigenweb.web.site import at_bench, lab, params, wants_json
-from eigenweb.web.templating import here, link
+from eigenweb.web.site import lab, params, wants_json, work_on
+from eigenweb.web.template_helpers import here, link
 
 blueprint = Blueprint("pages", __name__, url_prefix="/collections/<collection_id>")
 
@@ -31,12 +38,13 @@ def show(page: str) -> Response:
     asked = params()
     if "chart" in asked:
         return _chart(page, asked)
-    use_case = matching.page if page == "match" and not wants_json() else PAGES[page]
-    result = at_bench(
-        lambda bench: use_case(bench, asked), wait=page == "match/methods" and is_fragment()
+    use_case = with_surroundings if page == "match" and not wants_json() else PAGES[page]
+    result = work_on(
+        lambda source: use_case(refits.ready(source), asked),
+        wait=page == "match/methods" and is_fragment(),
     )
     g.recipe = result.recipe
-    response = respond(f"pages/{page.replace('/', '_')}.html", result)
+    response = respond(template_of(page), result)
     if is_fragment() and request.headers.get("HX-Target") == "result":
         response.headers["HX-Replace-Url"] = here()
     return response
@@ -52,19 +60,19 @@ def ask(page: str) -> Response:
         raise BadInputError("No photo arrived. Choose one (`photo`), then try again.")
     name, owner, asked = tidy_name(file.filename or ""), g.visitor.id, params()
 
-    def read(bench: StoredBench) -> Query:
-        query = bench.derive(
-            None,
-            "Reading the photo",
-            lambda _: Query(name, images.decode(file.read(), name), owner),
-        )
-        bench.lab.queries.hold(query)
+    def read(source: StoredSource) -> HeldQuery:
+        with source.working("Reading the photo"):
+            query = HeldQuery(name, images.decode(file.read(), name), owner)
+        source.lab.queries.hold(query)
         return query
 
-    token = at_bench(read).token
+    token = work_on(read).token
     if wants_json():
         return respond(
-            "", at_bench(lambda bench: PAGES[page](bench, Params(asked | {"query": token})))
+            "",
+            work_on(
+                lambda source: PAGES[page](refits.ready(source), Params(asked | {"query": token}))
+            ),
         )
     return done(here(query=token, photo=None, box=None))
 
@@ -75,9 +83,9 @@ def keep() -> Response:
     asked = params()
     if "query" not in asked:
         raise BadInputError("query is missing. Upload a photo on the Match page first.")
-    subject = at_bench(lambda bench: subjects.subject(bench, asked, bench.recipe(asked)))
+    query = work_on(lambda source: query_of(source, asked, source.recipe(asked)))
     choices = imports.choices()
-    import_id = importing.keep_query(lab(), g.visitor, g.collection, subject, choices)
+    import_id = queries.keep(lab(), g.visitor, g.collection, query, choices)
     return done(galleries_url(g.collection.id, gallery=choices.gallery, **{"import": import_id}))
 
 
@@ -87,14 +95,14 @@ def apply_split() -> Response:
     asked = params()
     if "split" not in asked:
         raise BadInputError("split is missing. Choose the split to apply.")
-    places = at_bench(lambda bench: evaluating.galleries_of(bench, asked))
+    places = work_on(lambda source: galleries_of(source, asked))
     tested = list(places.values()).count("test")
     detail = (
         f"{len(places) - tested:,} photos will train and {tested:,} will test. None is deleted."
     )
     if page := asking("Arrange the galleries by this split?", detail, "Apply", link("evaluate")):
         return page
-    galleries.set_galleries(lab(), g.collection, places)
+    editing.set_galleries(lab(), g.collection, places)
     return done(galleries_url(g.collection.id))
 
 
@@ -102,7 +110,9 @@ def apply_split() -> Response:
 @needs(Right.SEE)
 def report() -> Response:
     asked = params()
-    result = at_bench(lambda bench: exporting.report(bench, asked), wait="save" in asked)
+    result = work_on(
+        lambda source: report_page.page(refits.ready(source), asked), wait="save" in asked
+    )
     if wants_json():
         return respond("", result)
     if "HX-Request" in request.headers:  # the progress bar has run out; the report is its own page
@@ -116,14 +126,19 @@ def report() -> Response:
 @needs(Right.TAKE)
 def model(kind: str) -> Response:
     asked = params()
-    data = at_bench(lambda bench: exporting.model_file(bench, asked, kind), wait=True)
+    data = work_on(
+        lambda source: downloads.model_file(refits.ready(source), asked, kind), wait=True
+    )
     return download(data, file_name(f"{g.collection.name} model", kind))
 
 
 def _chart(page: str, asked: Params) -> Response:
     """Any chart of a page is that page's URL with `chart=` and `format=`."""
-    name, kind = asked["chart"], asked.choice("format", *exporting.CHART_FORMATS)
-    data = at_bench(
-        lambda bench: exporting.chart_file(bench, PAGES[page](bench, asked), name, kind), wait=True
+    name, kind = asked["chart"], asked.choice("format", *downloads.CHART_FORMATS)
+    data = work_on(
+        lambda source: downloads.chart_file(
+            source, PAGES[page](refits.ready(source), asked), name, kind
+        ),
+        wait=True,
     )
     return download(data, f"{name}.{kind}") if "format" in asked else picture(data)

@@ -12,8 +12,8 @@ from eigenweb import settings
 from eigenweb.errors import EigenwebError, SignInError, StorageError, UnfitGalleryError
 from eigenweb.figures import pictures
 from eigenweb.lab.access import SAMPLE
-from eigenweb.lab.jobs import PendingError
 from eigenweb.lab.results import plain
+from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.guards import DOCUMENT_POLICY
 from eigenweb.web.site import wants_json
 
@@ -76,7 +76,7 @@ def explain(error: Exception) -> Response:
     if isinstance(error, PendingError):
         return respond("pending.html", error.job)
     if isinstance(error, SignInError) and not wants_json():
-        return done(url_for("joining.form"))
+        return done(url_for("sign_in.form"))
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         error = StorageError("The disk is full, so nothing was added. Free some space and retry.")
     if isinstance(error, EigenwebError):

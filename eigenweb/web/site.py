@@ -11,13 +11,14 @@ from typing import TypeVar
 from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
 
-from eigenweb import settings
-from eigenweb.core.splits import Split
-from eigenweb.intake.framing import find_faces
+from eigenweb import housekeeping, settings
+from eigenweb.classroom.rate_limiter import CodeRateLimiter
+from eigenweb.core.evaluation.splits import Split
+from eigenweb.framing.faces import find_faces
 from eigenweb.intake.sample import read_sample
-from eigenweb.lab import housekeeping
-from eigenweb.lab.guessing import GuessLimiter
-from eigenweb.lab.laboratory import Lab, StoredBench
+from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.models import stored_source
+from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import Params
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class Classroom:
 class Site:
     def __init__(self, folder: Path, classroom: Classroom | None) -> None:
         self.folder, self.classroom = folder, classroom
-        self.guesses = GuessLimiter()
+        self.guesses = CodeRateLimiter()
         self._lab: Lab | None = None
         self._opening = threading.Lock()
 
@@ -92,12 +93,14 @@ def joined(values: "MultiDict[str, str]") -> Params:
     return Params(values.to_dict() | {"box": box, "split": split})
 
 
-def at_bench(
-    work: Callable[[StoredBench], T], *, wait: bool = False, collection_id: str | None = None
+def work_on(
+    work: Callable[[StoredSource], T], *, wait: bool = False, collection_id: str | None = None
 ) -> T:
     """Work on the request's collection. A page that takes long turns into a progress bar."""
     reading = request.method in ("GET", "HEAD")
     patient = wait or wants_json() or not reading
     key = object() if patient else request.full_path
     patience = None if patient else settings.PATIENCE_SECONDS
-    return lab().at_bench(g.visitor.id, collection_id or g.collection.id, key, work, patience)
+    return stored_source.work_on(
+        lab(), g.visitor.id, collection_id or g.collection.id, key, work, patience
+    )

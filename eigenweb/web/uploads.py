@@ -7,7 +7,7 @@ from flask import Request
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError
-from eigenweb.lab.importing import Upload
+from eigenweb.lab.uploads import Upload
 
 
 class SpoolingRequest(Request):
@@ -27,7 +27,7 @@ class SpoolingRequest(Request):
         for file in files:
             if file.filename:
                 upload.add(file.filename, Path(file.stream.name))
-        if not upload.sources:
+        if not upload.files:
             raise BadInputError("No file arrived. Choose photos, a folder or an archive (`files`).")
 
     def _get_file_stream(

@@ -2,13 +2,14 @@
 
 from flask import Blueprint, Response, g, render_template, request, url_for
 
-from eigenweb.lab import collections, marking, worksheets
+from eigenweb.classroom import marking, worksheets
+from eigenweb.classroom.marking import Submission
 from eigenweb.lab.access import SAMPLE
-from eigenweb.lab.marking import Paper
+from eigenweb.lab.galleries import collections
 from eigenweb.lab.results import file_name
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import done, download, is_fragment, respond
-from eigenweb.web.site import at_bench, lab, params, wants_json
+from eigenweb.web.site import lab, params, wants_json, work_on
 
 blueprint = Blueprint("worksheets", __name__, url_prefix="/worksheets")
 
@@ -19,13 +20,13 @@ def index() -> Response:
     sheets, troubles = worksheets.every(lab().folder)
     listed = [{"worksheet": s, "work": marking.sheet(lab(), g.visitor.id, s)} for s in sheets]
     result = {"worksheets": listed, "troubles": [] if g.visitor.student else troubles}
-    return respond("worksheets.html", result)
+    return respond("classroom/worksheets.html", result)
 
 
 @blueprint.get("/<worksheet_id>")
 @needs(Who.MEMBER)
 def show(worksheet_id: str) -> Response:
-    return respond("worksheet.html", _paper(worksheet_id))
+    return respond("classroom/worksheet.html", _submission(worksheet_id))
 
 
 @blueprint.post("/<worksheet_id>")
@@ -38,27 +39,27 @@ def save(worksheet_id: str) -> Response:
     if action != "save":
         marking.hand_in(lab(), g.visitor.id, sheet, action == "hand-in")
     if is_fragment() or wants_json():
-        return respond("worksheet_saved.html", _paper(worksheet_id))
+        return respond("classroom/worksheet_saved.html", _submission(worksheet_id))
     return done(url_for(".show", worksheet_id=worksheet_id))
 
 
 @blueprint.get("/<worksheet_id>/report")
 @needs(Who.MEMBER)
 def report(worksheet_id: str) -> Response:
-    paper, photos = _paper(worksheet_id, figures=True), []
+    submission, photos = _submission(worksheet_id, figures=True), []
     if wants_json():
-        return respond("", paper)
+        return respond("", submission)
     if params().choice("photos", "no", "yes") == "yes":
         own = [card.id for card in collections.visible(lab(), g.visitor) if card.kind == "own"]
         photos = marking.own_photos(lab(), own)
-    html = render_template("reports/worksheet.html", result=paper, photos=photos)
-    return download(html.encode(), file_name(paper.title, "html"), inline=True)
+    html = render_template("reports/worksheet.html", result=submission, photos=photos)
+    return download(html.encode(), file_name(submission.title, "html"), inline=True)
 
 
-def _paper(worksheet_id: str, *, figures: bool = False) -> Paper:
+def _submission(worksheet_id: str, *, figures: bool = False) -> Submission:
     sheet, student = worksheets.get(lab().folder, worksheet_id), g.visitor.student
-    return at_bench(
-        lambda bench: marking.paper(bench, sheet, student, figures=figures),
+    return work_on(
+        lambda source: marking.submission(source, sheet, student, figures=figures),
         wait=True,
         collection_id=SAMPLE,
     )

@@ -2,7 +2,7 @@ import pytest
 from accessibility import faults
 from support import SAMPLE
 
-from eigenweb.lab.pages import PAGES
+from eigenweb.lab.pages.catalogue import PAGES
 
 PATHS = ["/", "/worksheets", "/worksheets/2-how-well", "/nowhere", SAMPLE, f"{SAMPLE}/photos/1"]
 PATHS += [f"{SAMPLE}/{page}" for page in PAGES if page != "evaluate/compare"]

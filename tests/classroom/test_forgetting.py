@@ -3,7 +3,7 @@ import time
 import pytest
 from support import User, bytes_in, scene, slices
 
-from eigenweb.lab import laboratory
+from eigenweb import settings
 
 
 def leave_traces(school, student, person):
@@ -27,7 +27,7 @@ def found(folder, pieces):
 
 @pytest.mark.parametrize("how", ["wipe", "remove"])
 def test_nothing_is_left_of_a_student(school, folder, monkeypatch, how):
-    monkeypatch.setattr(laboratory, "_SLOW_SECONDS", -1)  # so that models are stored too
+    monkeypatch.setattr(settings, "SAVED_MODEL_SECONDS", -1)  # so that models are stored too
     ada = school.student("Adalbertine")
     pieces = [*leave_traces(school, ada, 1), b"Adalbertine", b"secret-name", b"Words of 1"]
     assert found(folder, pieces) > 0.9 * len(pieces)

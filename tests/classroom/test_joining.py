@@ -1,8 +1,7 @@
+import time
 from dataclasses import replace
 
 from support import JSON, User
-
-from eigenweb.lab import guessing
 
 
 def test_nobody_is_trusted_for_their_address(school):
@@ -47,7 +46,7 @@ def test_a_return_code_restores_a_sign_in_once(school):
 
 def test_guessing_is_stopped_without_locking_out_the_address(school, monkeypatch):
     waits = []
-    monkeypatch.setattr(guessing.time, "sleep", waits.append)
+    monkeypatch.setattr(time, "sleep", waits.append)
     wrong, guesser = {"code": "222222", "nickname": "x"}, User(school.app)
     statuses = [guesser.client.post("/join", data=wrong).status_code for _ in range(12)]
     assert statuses == [400] * 10 + [429] * 2

@@ -12,10 +12,12 @@ def test_students_get_their_own_variants_and_the_teacher_the_key(school):
     assert len(rows) > 1
     for row in rows:
         for nickname in row["nicknames"]:
-            paper = students[nickname].post(SHEET, **{"step-2": f"{row['number']:.0f} of 200"})
-            assert paper["steps"][1]["right"]
+            submission = students[nickname].post(SHEET, **{"step-2": f"{row['number']:.0f} of 200"})
+            assert submission["steps"][1]["right"]
     progress = [each["work"][1] for each in school.teacher.get(school.url)["students"]]
-    assert [(paper["answered"], paper["right"]) for paper in progress] == [(1, 1)] * 8
+    assert [(submission["answered"], submission["right"]) for submission in progress] == [
+        (1, 1)
+    ] * 8
 
 
 def test_nicknames_and_answers_stay_text_everywhere(school):

@@ -1,14 +1,17 @@
 import io
 import re
 import threading
+import time
 
+import numpy as np
 from support import JSON, SAMPLE, User, people, png, scene
 
 from eigenweb import settings
-from eigenweb.lab import bench
-from eigenweb.lab.pages import PAGES
+from eigenweb.classroom import refits
+from eigenweb.lab.pages.catalogue import PAGES
+from eigenweb.web.site import site_of
 
-OPEN_TO_ALL = {"static", "joining.form", "joining.join", "joining.teacher"}
+OPEN_TO_ALL = {"static", "sign_in.form", "sign_in.join", "sign_in.teacher"}
 TAKING = {"home.copy", "home.archive", "pages.model"}
 
 
@@ -56,7 +59,7 @@ def test_the_whole_url_map_is_guarded(school):
 
             if endpoint not in OPEN_TO_ALL:
                 assert status(stranger) == 401, path
-            if endpoint.startswith("teaching."):
+            if endpoint.startswith("teacher."):
                 assert {status(user) for user in (owner, classmate, outsider)} == {403}, path
             if not path.startswith(url):
                 continue
@@ -137,12 +140,22 @@ def test_a_match_may_lag_behind_new_photos_but_never_holds_a_deleted_one(school,
 
     for student, person in [(ada, 1), (cy, 3)]:
         student.add(school.photos, {"me.jpg": scene((person, 1))}, consent="yes")
-    while school.app.extensions["eigenweb"].lab.refitting(school.group["collection"]):
+    while refits.is_running(site_of(school.app).lab, school.group["collection"]):
         threading.Event().wait(0.01)
-    go_on, real = threading.Event(), bench.train
-    monkeypatch.setattr(bench, "train", lambda *a: (len(a[0]) < 3 or go_on.wait(20)) and real(*a))
+    go_on, eigh = threading.Event(), np.linalg.eigh
+    # A fit of three photos does not end until the test lets it.
+    monkeypatch.setattr(np.linalg, "eigh", lambda a: (len(a) != 3 or go_on.wait(20)) and eigh(a))
     bo.add(school.photos, {"me.jpg": scene((2, 1))}, consent="yes")
     assert seen() == {"Ada", "Cy"}
     ada.post(f"{school.photos}/withdraw")
     assert seen() == {"Bo", "Cy"}
     go_on.set()
+
+
+def test_a_failed_refit_is_logged(school, monkeypatch, caplog):
+    monkeypatch.setattr(np.linalg, "eigh", lambda _: 1 / 0)
+    school.student("Ada").add(school.photos, people([1]), consent="yes")
+    deadline = time.monotonic() + 20
+    while "ZeroDivisionError" not in caplog.text and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert "Refitting a class collection failed" in caplog.text

@@ -1,10 +1,16 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.decomposition import PCA
+from support import ROOT
 
+from eigenweb.core import eigenfaces as lesson
 from eigenweb.core import fit
 from eigenweb.core.recipe import Share
 from eigenweb.errors import BadInputError
@@ -54,3 +60,21 @@ def test_the_spectrum_of_orl(orl):
 def test_bad_images_are_refused(images):
     with pytest.raises(BadInputError):
         fit(images)
+
+
+@pytest.mark.parametrize("name", ["eigenfaces", "fisher", "distances"])
+def test_a_lesson_runs_alone_in_an_empty_folder(tmp_path, name):
+    shutil.copy(ROOT / f"eigenweb/core/{name}.py", tmp_path)
+    script = f"import sys, {name}; assert 'eigenweb' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("components", [1, 20, None])
+def test_the_fast_solver_equals_the_plain_one(orl, components):
+    images, new = orl[0][:60], orl[0][60:65]
+    plain, fast = lesson.fit(images, components), fit(images, components)
+    np.testing.assert_allclose(fast.eigenvalues, plain.eigenvalues)
+    np.testing.assert_allclose(fast.components, plain.components, atol=1e-6)
+    np.testing.assert_allclose(fast.weights, plain.weights, atol=1e-6)
+    np.testing.assert_allclose(fast.project(new), plain.project(new), atol=0.01)
+    assert fast.total_variance == pytest.approx(plain.total_variance)

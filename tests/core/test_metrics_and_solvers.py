@@ -3,8 +3,8 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.metrics import roc_curve
 
-from eigenweb.core import metrics
-from eigenweb.core.disturbances import DISTURBANCES, disturb
+from eigenweb.core.evaluation import metrics
+from eigenweb.core.evaluation.disturbances import DISTURBANCES, disturb
 from eigenweb.core.solvers import SOLVERS
 
 

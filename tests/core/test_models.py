@@ -3,15 +3,19 @@ import pickle
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import LinearSVC
 
 from eigenweb import settings
 from eigenweb.core import svm
+from eigenweb.core.arrays import unit_length
 from eigenweb.core.classifiers import vote
+from eigenweb.core.fisher import fisher_directions
+from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
-from eigenweb.core.recipe import DISTANCES, LIGHTINGS, METHODS, Recipe
+from eigenweb.core.recipe import DISTANCES, LIGHTINGS, Recipe
 from eigenweb.core.verdict import calibrate, judge
-from eigenweb.errors import UnfitGalleryError
+from eigenweb.errors import BadInputError, UnfitGalleryError
 
 
 @pytest.mark.parametrize("distance", DISTANCES)
@@ -107,3 +111,31 @@ def test_the_svm_agrees_with_scikit_learn():
     theirs = LinearSVC(C=svm.C, dual=False, tol=1e-10).fit(points, labels)
     expected = np.column_stack([theirs.coef_, theirs.intercept_])
     np.testing.assert_allclose(svm.fit_planes(points, labels), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_many_queries_at_once_get_the_distances_of_the_plain_formulas(orl, distance):
+    model, queries = train(orl[0][:30], orl[1][:30], Recipe(distance=distance)), orl[0][30:35]
+    one_by_one = [model.rank(face[None]).distances[0] for face in queries]
+    np.testing.assert_allclose(model.rank(queries).distances, one_by_one, rtol=1e-4)
+
+
+def test_fishers_directions_agree_with_scikit_learn():
+    rng, labels = np.random.default_rng(0), np.arange(120) % 4
+    points = rng.normal(size=(4, 9))[labels] + rng.normal(size=(120, 9))
+    theirs = LinearDiscriminantAnalysis(solver="eigen").fit(points, labels).scalings_[:, :3]
+    cosines = np.vecdot(
+        unit_length(fisher_directions(points, labels, 3, 0).T), unit_length(theirs.T)
+    )
+    np.testing.assert_allclose(np.abs(cosines), 1, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_recipe_has_one_set_of_defaults(method):
+    assert Recipe(method) == Recipe.parse({"method": method}) == Recipe().with_method(method)
+
+
+@pytest.mark.parametrize("wrong", [{"method": "lbph"}, {"distance": "far"}, {"components": 0}])
+def test_a_wrong_recipe_cannot_be_made(wrong):
+    with pytest.raises(BadInputError, match=next(iter(wrong))):
+        Recipe(**wrong)

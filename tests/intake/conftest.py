@@ -2,32 +2,10 @@ import io
 import tarfile
 import zipfile
 
-import numpy as np
 import pytest
 
-from eigenweb.intake.reading import Photo, Skipped, read, sources_at
-from eigenweb.intake.sample import read_sample
-
-
-@pytest.fixture(scope="session")
-def portraits():
-    """The sample's 400 images, ten of each person in turn."""
-    return [photo.image for photo in read_sample()]
-
-
-@pytest.fixture(scope="session")
-def pixels(portraits):
-    return np.stack([np.asarray(image) for image in portraits])
-
-
-@pytest.fixture(scope="session")
-def encode():
-    def encode(image, kind="PNG", **options):
-        file = io.BytesIO()
-        image.save(file, kind, **options)
-        return file.getvalue()
-
-    return encode
+from eigenweb.intake.photos import IncomingPhoto, Skipped
+from eigenweb.intake.reader import files_at, read
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +38,9 @@ def upload(tmp_path):
         for name, data in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        items = list(read(sources_at(folder), **options))
-        return tuple([item for item in items if isinstance(item, k)] for k in (Photo, Skipped))
+        items = list(read(files_at(folder), **options))
+        return tuple(
+            [item for item in items if isinstance(item, k)] for k in (IncomingPhoto, Skipped)
+        )
 
     return upload

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from eigenweb.framing.geometry import Box
 from eigenweb.intake.bundle import MANIFEST, Entry, write_bundle
-from eigenweb.intake.framing import Box
 from eigenweb.intake.images import Picture
 from eigenweb.intake.labels import place
 

@@ -3,7 +3,8 @@ import unicodedata
 
 import pytest
 
-from eigenweb.intake.labels import Clue, place
+from eigenweb.intake.labels import place
+from eigenweb.intake.photos import Clue
 
 # Each layout is one upload: path=person, and after a bar the gallery.
 LAYOUTS = """

@@ -14,7 +14,8 @@ from eigenweb.errors import TooLargeError
 from eigenweb.intake.bundle import MANIFEST, Entry, write_bundle
 from eigenweb.intake.images import open_stored
 from eigenweb.intake.labels import place
-from eigenweb.intake.reading import AmbiguousShapeError, Photo, Source, read
+from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto
+from eigenweb.intake.reader import NamedFile, read
 
 IMAGES = ["JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF", "TGA"]
 OTHERS = ["zip", "tar", "tar.gz", "npy", "npz", "mat", "json"]
@@ -62,15 +63,15 @@ def valid(portraits, pixels, encode, pack):
 @pytest.mark.parametrize("kind", IMAGES + OTHERS)
 def test_mutated_files(tmp_path, valid, kind):
     chance, original = random.Random(kind), valid(kind)
-    source = Source(MANIFEST if kind == "json" else f"file.{kind.lower()}", tmp_path / "spool")
+    source = NamedFile(MANIFEST if kind == "json" else f"file.{kind.lower()}", tmp_path / "spool")
     for _ in range(6 if kind == "mat" else 60):  # Each .mat file costs a process.
         source.path.write_bytes(mutated(original, chance))
         with contextlib.suppress(AmbiguousShapeError, TooLargeError):
             items = list(read([source]))
             assert items or kind == "json"
-            place([item.clue for item in items if isinstance(item, Photo)])
+            place([item.clue for item in items if isinstance(item, IncomingPhoto)])
             for item in items:
-                if isinstance(item, Photo):
+                if isinstance(item, IncomingPhoto):
                     assert open_stored(item.picture.stored()).size == item.image.size
                 else:
                     assert source.name in item.reason

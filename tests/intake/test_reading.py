@@ -9,7 +9,7 @@ import pytest
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
 from eigenweb.intake.labels import place
-from eigenweb.intake.reading import Source, read, sources_at
+from eigenweb.intake.reader import NamedFile, files_at, read
 
 KINDS = ["zip", "tar", "tar.gz"]
 
@@ -32,17 +32,17 @@ def test_sources_are_named_as_a_browser_names_them(tmp_path, monkeypatch):
     (tmp_path / "set/ada/1.jpg").touch()
     monkeypatch.chdir(tmp_path / "set")
     for folder in (tmp_path / "set", tmp_path / "set/ada/..", type(tmp_path)()):
-        assert [source.name for source in sources_at(folder)] == ["set/ada/1.jpg"]
-    assert [source.name for source in sources_at(tmp_path / "set/ada/1.jpg")] == ["1.jpg"]
+        assert [source.name for source in files_at(folder)] == ["set/ada/1.jpg"]
+    assert [source.name for source in files_at(tmp_path / "set/ada/1.jpg")] == ["1.jpg"]
     with pytest.raises(BadInputError, match="does not exist"):
-        sources_at(tmp_path / "missing")
+        files_at(tmp_path / "missing")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege on Windows.")
 def test_links_in_a_circle_or_to_nothing_do_no_harm(tmp_path):
     (tmp_path / "up").symlink_to(tmp_path)
     (tmp_path / "gone.jpg").symlink_to(tmp_path / "nothing")
-    (skipped,) = read(sources_at(tmp_path))
+    (skipped,) = read(files_at(tmp_path))
     assert "gone.jpg cannot be opened" in skipped.reason
 
 
@@ -127,7 +127,7 @@ def test_past_a_limit_nothing_is_read(tmp_path, pack, files, monkeypatch, kind, 
     monkeypatch.setattr(settings, limit, 2)
     (tmp_path / "a").write_bytes(pack(files, kind))
     with pytest.raises(TooLargeError):
-        next(read(sources_at(tmp_path)))
+        next(read(files_at(tmp_path)))
 
 
 def test_photos_without_a_suffix_count_too(upload, files, monkeypatch):
@@ -158,19 +158,20 @@ def test_progress_rises_to_one_and_may_cancel(upload, pack, files):
 
 def test_the_name_and_not_the_path_counts(tmp_path, files):
     (tmp_path / "spool.bak").write_bytes(next(iter(files.values())))
-    (photo,) = read([Source("../ada/./1.png", tmp_path / "spool.bak")])
+    (photo,) = read([NamedFile("../ada/./1.png", tmp_path / "spool.bak")])
     assert photo.name == "ada/1.png"
 
 
 def test_a_ready_cropped_folder_loads_no_heavy_library(tmp_path, portraits):
     portraits[0].save(tmp_path / "1.pgm")
     script = """if True:
-        import collections, pathlib, sys
-        from eigenweb.intake import framing, labels, reading
-        (photo,) = reading.read(reading.sources_at(pathlib.Path(sys.argv[1])))
-        framing.choose_framing([photo.image], collections.Counter([photo.image.size]))
-        look = framing.gallery_look(framing.grey_face(photo.image)[None, ::-1])
-        framing.frame_query(photo.image, (92, 112), look)
+        import pathlib, sys
+        from eigenweb.framing import choice, cropped_gallery, faces, geometry
+        from eigenweb.intake import labels, reader
+        (photo,) = reader.read(reader.files_at(pathlib.Path(sys.argv[1])))
+        choice.choose_framing([photo.image], [photo.image.size])
+        look = cropped_gallery.CroppedGallery(geometry.grey_face(photo.image)[None, ::-1])
+        faces.frame_query(photo.image, (92, 112), look)
         assert not {"cv2", "scipy", "pillow_heif", "tarfile"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

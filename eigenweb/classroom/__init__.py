@@ -1,0 +1,1 @@
+"""Classes, joining, worksheets and marking."""

@@ -1,0 +1,201 @@
+"""A class: opening it, joining it, and forgetting its students."""
+
+import hashlib
+import re
+import secrets
+import time
+from collections.abc import Callable
+
+from eigenweb import settings
+from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
+from eigenweb.lab.access import SAMPLE, Visitor
+from eigenweb.lab.galleries.collections import new_id
+from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.ordering import natural
+from eigenweb.store import classes, collections, imports, photos
+from eigenweb.store.classes import Class, Student
+from eigenweb.store.collections import Collection
+
+# Nothing that is misread from the back of a room: no 0, O, 1, I or L.
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+_NICKNAME_LENGTH = 40
+
+
+class WrongCodeError(BadInputError):
+    def __init__(self) -> None:
+        super().__init__("No open class has that code. Check it against the teacher's screen.")
+
+
+def cookie_key(lab: Lab) -> str:
+    return classes.secret(lab.db, "cookie key")
+
+
+def open_class(lab: Lab, name: str, days: int) -> Class:
+    group = Class(secrets.token_hex(12), name, _code(6), True, time.time() + days * 86_400)
+    title = f"{name}: class photos"[: settings.NAME_LENGTH]
+    with lab.db.write():
+        classes.add(lab.db, group)
+        collections.add(lab.db, Collection(new_id(), title, "find", True, class_id=group.id))
+    return group
+
+
+def every(lab: Lab) -> list[Class]:
+    return classes.every(lab.db)
+
+
+def get(lab: Lab, class_id: str) -> Class:
+    group = classes.find(lab.db, "id", class_id)
+    if group is None:
+        raise NotFoundError("There is no such class. It may have been ended.")
+    return group
+
+
+def students(lab: Lab, group: Class) -> list[Student]:
+    return sorted(classes.students(lab.db, "class_id", group.id), key=lambda s: natural(s.nickname))
+
+
+def student(lab: Lab, group: Class, student_id: str) -> Student:
+    for each in classes.students(lab.db, "id", student_id):
+        if each.class_id == group.id:
+            return each
+    raise NotFoundError("There is no such student in this class.")
+
+
+def collection_of(lab: Lab, group: Class) -> Collection:
+    for each in collections.every(lab.db):
+        if each.class_id == group.id:
+            return each
+    raise NotFoundError("That class was ended a moment ago.")
+
+
+def by_invitation(lab: Lab, invitation: str) -> Class:
+    """The QR code carries the class's id, which is too long to guess."""
+    group = classes.find(lab.db, "id", invitation)
+    if group is None:
+        raise WrongCodeError
+    return group
+
+
+def redeem(lab: Lab, typed_code: str, nickname: str | None) -> str:
+    """Join with a class's code, or come back with a return code. Returns the sign-in token."""
+    code = re.sub(r"[\s-]", "", typed_code).upper()
+    with lab.db.write():
+        for returning in classes.students(lab.db, "return_code", code):
+            token = secrets.token_urlsafe(24)
+            classes.set_sign_in(
+                lab.db, returning._replace(token_hash=_hash(token), return_code=None)
+            )
+            return token
+    group = classes.find(lab.db, "code", code)
+    if group is None:
+        raise WrongCodeError
+    return join(lab, group, nickname)
+
+
+def join(lab: Lab, group: Class, nickname: str | None) -> str:
+    if not group.joining:
+        raise ForbiddenError("This class is closed to new students. Ask the teacher to open it.")
+    if not nickname or len(nickname) > _NICKNAME_LENGTH:
+        raise BadInputError(f"Choose a nickname of 1 to {_NICKNAME_LENGTH} characters.")
+    token = secrets.token_urlsafe(24)
+    with lab.db.write():
+        present = classes.students(lab.db, "class_id", group.id)
+        if len(present) >= settings.CLASS_STUDENTS:
+            raise ForbiddenError(f"This class is full: it takes {settings.CLASS_STUDENTS}.")
+        if nickname.casefold() in {each.nickname.casefold() for each in present}:
+            raise BadInputError(
+                f"“{nickname}” is taken. Choose another nickname; if it is yours, ask the "
+                "teacher for a return code."
+            )
+        classes.add_student(lab.db, Student(new_id(), group.id, nickname, _hash(token)))
+    return token
+
+
+def signed_in(lab: Lab, token: str) -> Visitor | None:
+    for each in classes.students(lab.db, "token_hash", _hash(token)):
+        if group := classes.find(lab.db, "id", each.class_id):
+            return Visitor(each, group)
+    return None
+
+
+def restore(lab: Lab, lost: Student) -> None:
+    """Give a code that signs the student in once. Using it signs their old device out."""
+    classes.set_sign_in(lab.db, lost._replace(return_code=_code(8)))
+
+
+def set_joining(lab: Lab, group: Class, joining: bool) -> None:
+    classes.set_joining(lab.db, group.id, joining)
+
+
+def shareable(lab: Lab, group: Class) -> list[tuple[Collection, bool]]:
+    """The teacher's own collections, each with whether this class sees it."""
+    shared = collections.shared_with(lab.db, group.id)
+    return [
+        (each, each.id in shared)
+        for each in collections.every(lab.db)
+        if not (each.student_id or each.class_id or each.id == SAMPLE)
+    ]
+
+
+def share(lab: Lab, group: Class, collection_ids: list[str]) -> None:
+    allowed = {collection.id for collection, _ in shareable(lab, group)}
+    if not allowed.issuperset(collection_ids):
+        raise NotFoundError("One of those collections is not there to share.")
+    collections.share(lab.db, group.id, set(collection_ids))
+
+
+def withdraw(lab: Lab, visitor: Visitor, collection: Collection) -> None:
+    """Take a student's photos out of the class collection, with all that was made from them."""
+    lab.jobs.stop(lambda job: job.owner == visitor.id and job.scope == collection.id)
+    lab.queries.forget(lambda query: query.owner == visitor.id)
+    with lab.changing(collection.id):
+        imports.erase(lab.db, collection.id, visitor.id)
+
+
+def remove_student(lab: Lab, group: Class, leaving: Student) -> None:
+    _erase(lab, group, [leaving], lambda: classes.delete_student(lab.db, leaving.id))
+
+
+def wipe(lab: Lab, group: Class) -> None:
+    _erase(lab, group, students(lab, group), lambda: classes.delete(lab.db, group.id))
+
+
+def purge_expired(lab: Lab) -> None:
+    """Past a class's date, its students' photos go. Their answers stay until it is wiped."""
+    for group in every(lab):
+        if group.expires <= time.time():
+            _purge(lab, group)
+
+
+def _purge(lab: Lab, group: Class) -> None:
+    holders = [s for s in students(lab, group) if photos.usage(lab.db, "student_id", s.id).photos]
+
+    def delete() -> None:
+        for each in collections.every(lab.db):
+            if each.student_id in {holder.id for holder in holders}:
+                collections.delete(lab.db, each.id)
+        for holder in holders:
+            imports.erase(lab.db, collection_of(lab, group).id, holder.id)
+
+    if holders:
+        _erase(lab, group, holders, delete)
+
+
+def _erase(lab: Lab, group: Class, leaving: list[Student], delete: Callable[[], None]) -> None:
+    ids, shared = {each.id for each in leaving}, collection_of(lab, group)
+    private = [each for each in collections.every(lab.db) if each.student_id in ids]
+    with lab.changing(shared.id):
+        delete()
+    for each in private:
+        lab.forget(each.id)
+    lab.jobs.stop(lambda job: job.owner in ids)
+    lab.queries.forget(lambda query: query.owner in ids)
+    lab.db.rewrite()
+
+
+def _code(length: int) -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(length))
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

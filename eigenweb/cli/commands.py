@@ -1,0 +1,194 @@
+"""The command line. Each command imports only what it needs, so that it starts quickly."""
+
+import atexit
+import gc
+import io
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from eigenweb import settings
+from eigenweb.errors import EigenwebError
+
+if TYPE_CHECKING:
+    from eigenweb.lab.models.file_source import FileSource
+
+_RECIPE_FLAGS = {
+    "method": "How a face becomes a point. A wrong name lists the right ones.",
+    "components": "A count, or a share of the variance such as 95%.",
+    "skip": "Leading components to leave out.",
+    "distance": "euclidean, manhattan, cosine or mahalanobis.",
+    "size": "The size of a face, as WxH.",
+    "lighting": "none, standardise, equalise or tan-triggs.",
+    "classifier": "nearest, vote:K, mean or svm.",
+    "strictness": "The share of strangers that may be named, such as 0.05.",
+    "threshold": "A raw distance threshold, in place of --strictness.",
+    "shape": "How to read a matrix whose faces could have several shapes.",
+}
+_PLAN_FLAGS = {
+    "split": "first:N, half, odd-even, random:N, pattern:GLOB, folds:K or leave-one-out.",
+    "strangers": "Withhold the last N people from training, and test them as strangers.",
+    "repeats": "How many times to draw a random split.",
+    "seed": "The seed of random splits, folds and disturbances.",
+    "disturb": "Spoil the test photos: relit, shifted, tilted or covered.",
+    "amount": "How much to disturb them, from 0 to 100.",
+    "vary": "Also give accuracy against components, photos or size.",
+    "at": "The values for --vary, such as 5,10,50.",
+}
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PATH = click.Path(exists=True, path_type=Path)
+_PROGRESS_STEPS = 200
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name may not fit a Windows code page
+    # Importing makes many objects and no garbage: collecting would be a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    words = sys.argv[1:]
+    serving = not words or (words[0].startswith("-") and words[0] != "--help")
+    try:
+        commands.main(["serve", *words] if serving else None, "eigenweb", standalone_mode=False)
+    except (EigenwebError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else error
+        click.echo(message, err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+
+
+@click.group()
+def commands() -> None:
+    """An eigenface laboratory. With no command, it serves."""
+
+
+@commands.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=settings.PORT, show_default=True)
+@click.option("--data-dir", type=click.Path(path_type=Path), help="Where the galleries are kept.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--classroom", is_flag=True, help="Serve a class on the local network, over HTTPS.")
+@click.option("--host", help="Classroom: the one IPv4 address to listen on.")
+@click.option("--cert", type=_FILE, help="Classroom: the school's certificate, as PEM.")
+@click.option("--key", type=_FILE, help="Classroom: that certificate's key, as PEM.")
+@click.option("--plain-http", is_flag=True, help="Classroom: no HTTPS, for behind a TLS proxy.")
+@click.option("--public-url", help="Classroom: the address that students use.")
+def serve(data_dir: Path | None, no_browser: bool, **options: Any) -> None:
+    """Run the web app."""
+    from eigenweb import server
+
+    for name in ("host", "cert", "key", "plain_http", "public_url"):
+        if options[name] and not options["classroom"]:
+            raise click.UsageError(f"--{name.replace('_', '-')} needs --classroom.")
+    if options["key"] and not options["cert"]:
+        raise click.UsageError("--key needs --cert.")
+    if url := options["public_url"]:
+        if not url.startswith(("https://", "http://")) or "/" in url.rstrip("/").partition("//")[2]:
+            raise click.UsageError("--public-url must look like https://faces.school.example.")
+        options["public_url"] = url.rstrip("/")
+    folder = (data_dir or settings.data_folder()).expanduser().absolute()
+    server.serve(server.Options(data_dir=folder, browser=not no_browser, **options))
+
+
+def _flags(helps: dict[str, str]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        command = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")(command)
+        for name, text in reversed(helps.items()):
+            command = click.option(f"--{name}", help=text)(command)
+        return click.option("--framing", type=click.Choice(["as-is", "find"]))(command)
+
+    return decorate
+
+
+@commands.command()
+@click.argument("train", type=_PATH)
+@click.argument("photos", metavar="PHOTO...", type=_FILE, nargs=-1, required=True)
+@_flags(_RECIPE_FLAGS | {"by": "Rank by photo or by person.", "top": "How many to list."})
+def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | None) -> None:
+    """Match each PHOTO against the faces in TRAIN: a folder, an archive or a matrix."""
+    from eigenweb.cli import summaries
+    from eigenweb.lab import params, results
+    from eigenweb.lab.pages.match import result
+
+    asked = params.Params(flags | {"top": flags["top"] or (None if as_json else "5")})
+    source = _source({"training": train}, flags)
+    found = [result.page(source, params.Params(asked | {"query": str(each)})) for each in photos]
+    for skipped in source.skipped:
+        click.echo(f"Skipped: {skipped.reason}", err=True)
+    click.echo(json.dumps(results.plain(found)) if as_json else summaries.matches(found))
+
+
+@commands.command()
+@click.argument("train", type=_PATH)
+@click.argument("test", type=_PATH, required=False)
+@click.option("--compare", is_flag=True, help="Also compare every method and distance.")
+@_flags(_PLAN_FLAGS | _RECIPE_FLAGS)
+def evaluate(
+    train: Path, test: Path | None, compare: bool, as_json: bool, **flags: str | None
+) -> None:
+    """Score a recipe on the photos in TEST, or on a split of those in TRAIN."""
+    from eigenweb.lab import params, results
+    from eigenweb.lab.pages.evaluate import experiment, people, strangers
+    from eigenweb.lab.pages.evaluate.score import page as score_page
+
+    asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
+    experiment.Plan.parse(asked, has_test_gallery=bool(test))
+    source = _source({"training": train} | ({"test": test} if test else {}), flags)
+    score = score_page(source, asked)
+    curve = comparison = None
+    if compare or asked.keys() & {"vary", "at"}:
+        from eigenweb.lab.pages.evaluate import compare as compare_page
+        from eigenweb.lab.pages.evaluate import curves
+
+        curve = curves.page(source, asked) if asked.keys() & {"vary", "at"} else None
+        comparison = compare_page.page(source, asked) if compare else None
+    errors = strangers.page(source, asked) if score.plan.strangers else None
+    if not as_json:
+        from eigenweb.cli import summaries
+
+        click.echo(summaries.evaluation(score, errors, curve, comparison, source.skipped))
+        return
+    confusion = people.page(source, asked)
+    more: dict[str, object] = {
+        "skipped": source.skipped,
+        "by_person": confusion.people,
+        "mixed_up": confusion.mixed_up,
+    }
+    more |= {"curve": curve.points} if curve else {}
+    more |= {"methods": comparison.methods} if comparison else {}
+    more |= {"equal_error_rate": errors.equal_error_rate} if errors else {}
+    click.echo(json.dumps(results.plain(score) | results.plain(more)))
+
+
+def _source(galleries: dict[str, Path], flags: dict[str, str | None]) -> "FileSource":
+    from eigenweb.core.recipe import Recipe
+    from eigenweb.lab.models.file_source import FileSource
+    from eigenweb.lab.params import Params
+
+    Recipe.parse(flags)  # a mistyped flag is refused before the slow reading
+    return FileSource(galleries, Params(flags), _progress_bar)
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal, for work that turns out to take a while."""
+    began, bars = time.monotonic(), list[Any]()
+    with ExitStack() as stack:
+
+        def report(share: float) -> None:
+            if not bars and time.monotonic() - began > 0.3 and sys.stderr.isatty():
+                bar = click.progressbar(length=_PROGRESS_STEPS, label=title, file=sys.stderr)
+                bars.append(stack.enter_context(bar))
+            for bar in bars:
+                bar.update(max(0, int(share * _PROGRESS_STEPS) - bar.pos))
+
+        yield report
+        if bars:
+            report(1)

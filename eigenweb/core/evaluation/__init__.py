@@ -1,0 +1,1 @@
+"""Measuring a recipe: splits, scores, metrics and disturbed test photos."""

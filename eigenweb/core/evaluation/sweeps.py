@@ -1,0 +1,113 @@
+"""Scores at many values of one choice, from one fit for each fold."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints
+from eigenweb.core.evaluation.scoring import QUERIES_AT_ONCE, Inputs, described_rows
+from eigenweb.core.evaluation.splits import Fold
+from eigenweb.core.fast.eigenpairs import LARGEST_FULL
+from eigenweb.core.fast.pca import project_rows
+from eigenweb.core.matcher import Matcher
+from eigenweb.core.projection import add_fisher_step, learn, principal_step
+from eigenweb.core.recipe import DISTANCES, Recipe, check_components
+from eigenweb.errors import UnfitGalleryError
+from eigenweb.progress import blocks, steps
+
+MOST_REFITS = 24
+MOST_IN_A_LARGE_GALLERY = 200
+
+
+def correct_by_components(
+    inputs: Inputs, recipe: Recipe, counts: Sequence[int] | None = None
+) -> tuple[Ints, Ints]:
+    """Component counts (c,) in rising order, and the test photos (c,) named rightly with each.
+
+    A fold with fewer components than a count uses all it has. Without `counts`, every count is
+    tried where one pass serves them all, and a spread of counts elsewhere.
+    """
+    labels, folds = inputs.labels, inputs.folds
+    if not recipe.row.has_pca:
+        raise UnfitGalleryError(f"The {recipe.method} method has no components: choose another.")
+    for count in counts or ():
+        check_components(count, recipe.skip)
+    rows, query_rows = described_rows(inputs, recipe)
+    one_pass = not recipe.row.fisher and recipe.classifier == "nearest"
+    tried = np.unique(counts) if counts else _usual_counts(rows, folds, recipe, one_pass)
+    widest = replace(recipe, components=int(tried[-1]))
+
+    correct = np.zeros(len(tried), np.intp)
+    for training, test in steps(folds):
+        own_labels, test = labels[training], test[labels[test] != UNLABELLED]
+        pca = principal_step(rows[training], own_labels, widest)
+        if pca is None:
+            raise UnfitGalleryError("There are too few different training photos: add some more.")
+        used = np.minimum(tried, len(pca.eigenvalues))
+        weights = project_rows(pca, query_rows[test])
+        if one_pass:
+            for part in blocks(len(test), 2**16 // len(training)):
+                nearest = _nearest_by_count(weights[part], pca.weights, recipe.distance)
+                correct += (own_labels[nearest[used - 1]] == labels[test[part]]).sum(axis=1)
+            continue
+        for index, k in enumerate(steps(used.tolist())):
+            projection = add_fisher_step(pca.first(k), own_labels, recipe)
+            points = projection.turn(pca.weights[:, :k])
+            matcher = Matcher(points, own_labels, recipe)
+            queries = projection.turn(weights[:, :k])
+            correct[index] += _count_right(matcher, queries, labels[test])
+    return tried, correct
+
+
+def correct_by_distance(inputs: Inputs, recipe: Recipe) -> dict[str, int]:
+    """The test photos named rightly under each distance. One projection serves them all."""
+    labels, folds = inputs.labels, inputs.folds
+    rows, query_rows = described_rows(inputs, recipe)
+    correct = dict.fromkeys(DISTANCES, 0)
+    for training, test in steps(folds):
+        own_rows, test = rows[training], test[labels[test] != UNLABELLED]
+        projection = learn(own_rows, labels[training], recipe)
+        points, queries = projection.training_points(own_rows), projection.embed(query_rows[test])
+        for distance in steps(DISTANCES):
+            matcher = Matcher(points, labels[training], replace(recipe, distance=distance))
+            correct[distance] += _count_right(matcher, queries, labels[test])
+    return correct
+
+
+def _count_right(matcher: Matcher, queries: Array, truths: Ints) -> int:
+    right = 0
+    for part in blocks(len(queries), QUERIES_AT_ONCE):
+        right += int((matcher.rank(queries[part]).people == truths[part]).sum())
+    return right
+
+
+def _nearest_by_count(queries: Floats, gallery: Floats, distance: str) -> Ints:
+    """(k, m): each query's nearest photo under the first 1, 2, … k components, by running sums."""
+    if distance == "mahalanobis":
+        deviations = gallery.std(axis=0)
+        queries, gallery = queries / deviations, gallery / deviations
+    nearest = np.empty((gallery.shape[1], len(queries)), np.intp)
+    q, g = np.ascontiguousarray(queries.T), np.ascontiguousarray(gallery.T)  # (k, m), (k, n)
+    total = np.zeros((len(queries), len(gallery)))
+    # (q − g)² is [q, 1]·[−2g, g²] plus q², which is the same for every photo.
+    lefts, rights = np.stack([q, np.ones_like(q)], axis=2), np.stack([-2 * g, g * g], axis=1)
+    lengths = np.sqrt(np.cumsum(g * g, axis=0) + 1e-300)
+    for k in range(len(q)):
+        if distance == "cosine":
+            total -= q[k, :, None] * g[k]
+        else:
+            total += (
+                np.abs(q[k, :, None] - g[k]) if distance == "manhattan" else lefts[k] @ rights[k]
+            )
+        nearest[k] = (total / lengths[k] if distance == "cosine" else total).argmin(axis=1)
+    return nearest
+
+
+def _usual_counts(rows: Array, folds: Sequence[Fold], recipe: Recipe, one_pass: bool) -> Ints:
+    rank = min(max(len(training) for training, _ in folds) - 1, rows.shape[1])
+    most = min(rank - recipe.skip, rank if rank < LARGEST_FULL else MOST_IN_A_LARGE_GALLERY)
+    most = max(most, 1)
+    if one_pass:
+        return np.arange(1, most + 1)
+    return np.unique(np.geomspace(1, most, MOST_REFITS).round().astype(np.intp))

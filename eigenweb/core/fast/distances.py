@@ -1,0 +1,48 @@
+"""The distances of `distances.py` for many queries at once, and for whole photos as points."""
+
+import numpy as np
+
+from eigenweb.core import distances
+from eigenweb.core.arrays import Array, Floats, unit_length
+from eigenweb.progress import blocks
+
+BLOCK_VALUES = 2**21
+
+
+def pairwise(name: str, queries: Array, gallery: Array, deviations: Floats) -> Floats:
+    """The named distance (m, n) from each of the queries (m, k) to each of the gallery (n, k)."""
+    table = np.empty((len(queries), len(gallery)))
+    size = BLOCK_VALUES // gallery.shape[1]
+    for rows in blocks(len(queries), size):
+        for columns in blocks(len(gallery), size):
+            table[rows, columns] = _of_block(name, queries[rows], gallery[columns], deviations)
+    return table
+
+
+def _of_block(name: str, queries: Array, gallery: Array, deviations: Floats) -> Array:
+    if name == "manhattan" and gallery.dtype == queries.dtype == np.uint8:
+        # |q − g| = q + g − 2·min(q, g), which stays in bytes and is ten times as fast.
+        shared = np.array([np.minimum(gallery, q).sum(axis=1, dtype=np.uint32) for q in queries])
+        totals: Array = np.add.outer(queries.sum(axis=1), gallery.sum(axis=1)) - 2 * shared
+        return totals
+    some, others = np.asarray(queries, np.float64), np.asarray(gallery, np.float64)
+    if name == "manhattan" or (len(queries) == 1 and gallery.dtype != np.uint8):
+        more = [deviations] if name == "mahalanobis" else []
+        return np.array([getattr(distances, name)(query, others, *more) for query in some])
+    if name == "cosine":
+        return np.maximum(1 - unit_length(some) @ unit_length(others).T, 0)
+    if name == "mahalanobis":
+        some, others = some / deviations, others / deviations
+    # |q − g|² = |q|² − 2 q·g + |g|², so one matrix product serves every pair.
+    squares = (-2 * some) @ others.T
+    squares += np.vecdot(some, some)[:, None]
+    squares += np.vecdot(others, others)
+    return np.sqrt(np.maximum(squares, 0))
+
+
+def standard_deviations(points: Array) -> Floats:
+    """The spread (k,) of points (n, k) along each axis, or 1 where they do not vary."""
+    n, k = points.shape
+    parts = blocks(k, BLOCK_VALUES // n)
+    deviations = np.concatenate([points[:, part].std(axis=0, ddof=min(n - 1, 1)) for part in parts])
+    return np.where(deviations > 0, deviations, 1)

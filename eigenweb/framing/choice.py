@@ -1,0 +1,49 @@
+"""Which framing suits a set of photos: `as-is`, or `find`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from PIL import Image
+
+from eigenweb import settings
+from eigenweb.framing.faces import find_faces
+from eigenweb.intake.photos import Framing
+
+_MOST = 0.8
+# Up to this side, photos are crops already: no camera saves so few pixels.
+_CROP_SIDE = 224
+# Up to this side, a set is ready-cropped if its faces fill enough of the frame.
+_PORTRAIT_SIDE = 400
+# The share of the shorter side that a found crop fills in a portrait, and in a larger one.
+_PORTRAIT_FILL, _LARGE_PORTRAIT_FILL = 0.38, 0.55
+
+
+def commonest_size(sizes: Iterable[tuple[int, int]]) -> tuple[int, int] | None:
+    """A tie goes to the wider size, so that the order of the photos plays no part."""
+    counts = Counter(sizes)
+    return max(counts, key=lambda size: (counts[size], size), default=None)
+
+
+def uniform_size(sizes: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
+    """The size of nearly all the photos, beside which any other is odd; else None."""
+    size = commonest_size(sizes)
+    return size if size and sizes.count(size) >= max(3, _MOST * len(sizes)) else None
+
+
+def choose_framing(images: Sequence[Image.Image], sizes: Sequence[tuple[int, int]]) -> Framing:
+    """The framing for a first import, from a spread of its photos and the sizes of all."""
+    if sum(max(size) <= _CROP_SIDE for size in sizes) >= _MOST * len(sizes):
+        return "as-is"
+    size = uniform_size(sizes)
+    if size is None or max(size) >= settings.STORED_SIDE:
+        return "find"
+    portraits = [image for image in images if image.size == size]
+    fills = [found[0].width / min(size) for found in map(find_faces, portraits) if found]
+    # Finding would lose a set whose faces the detector cannot see.
+    if len(fills) < len(portraits) / 2 or not fills:
+        return "as-is"
+    if max(size) > _PORTRAIT_SIDE and size[0] > size[1]:  # A webcam, however close one sits.
+        return "find"
+    enough = _PORTRAIT_FILL if max(size) <= _PORTRAIT_SIDE else _LARGE_PORTRAIT_FILL
+    return "as-is" if np.median(fills) >= enough else "find"

@@ -1,0 +1,1 @@
+"""Collections and their photos: adding, browsing and editing them."""

@@ -1,0 +1,108 @@
+"""Looking through a collection's galleries."""
+
+import itertools
+from dataclasses import dataclass
+
+from eigenweb.errors import BadInputError
+from eigenweb.lab.galleries import marks
+from eigenweb.lab.galleries.marks import Mark
+from eigenweb.lab.models.snapshot import GALLERIES
+from eigenweb.lab.models.stored_source import StoredSource
+from eigenweb.lab.params import Params
+from eigenweb.store import imports
+from eigenweb.store.photos import Photo
+
+PHOTOS_A_PAGE = 60
+
+
+@dataclass(frozen=True)
+class Tile:
+    id: int
+    name: str
+    mark: str | None
+    has_face: bool
+
+
+@dataclass(frozen=True)
+class Group:
+    person: str | None
+    photos: list[Tile]
+
+
+@dataclass(frozen=True)
+class Galleries:
+    id: str
+    name: str
+    framing: str
+    revision: int
+    training: dict[str, int]
+    test: dict[str, int]
+    people: list[str]
+    faceless: int
+    copies: int
+    marked: int
+    mine: int
+    last_import: str | None
+    gallery: str
+    found: int
+    page: int
+    pages: int
+    groups: list[Group]
+
+
+def browse(source: StoredSource, params: Params) -> Galleries:
+    snapshot, marked = source.snapshot, marks.of(source)
+    found = _search(source, params)
+    page, pages, shown = params.page(len(found), PHOTOS_A_PAGE)
+    training = sum(photo.gallery == "training" for photo in snapshot.photos)
+    return Galleries(
+        id=source.collection.id,
+        name=source.name,
+        framing=snapshot.framing,
+        revision=snapshot.revision,
+        training={"count": training},
+        test={"count": len(snapshot.photos) - training},
+        people=list(dict.fromkeys(p.person for p in snapshot.photos if p.person)),
+        faceless=len(snapshot.faceless),
+        copies=sum(mark.kind == "copy" for mark in marked.values()),
+        marked=len(marked),
+        mine=sum(photo.student_id == source.job.owner for photo in snapshot.photos),
+        last_import=imports.latest(source.lab.db, source.collection.id, source.job.owner),
+        gallery=params.choice("gallery", *GALLERIES, "marked"),
+        found=len(found),
+        page=page,
+        pages=pages,
+        groups=[
+            Group(person, [_tile(photo, marked.get(photo.id)) for photo in theirs])
+            for person, theirs in itertools.groupby(found[shown], lambda photo: photo.person)
+        ],
+    )
+
+
+def selection(source: StoredSource, params: Params, ticked: list[str]) -> list[Photo]:
+    """The ticked photos, or with `all` every photo that the search finds, on any page."""
+    if "all" in params:
+        # Photos that arrive while the user is being asked are not among those that they meant.
+        newest = params.count("newest", 10**17, 0, 10**17)
+        chosen = [photo for photo in _search(source, params) if photo.id <= newest]
+    else:
+        chosen = [source.snapshot.photo(each) for each in dict.fromkeys(ticked)]
+    if not chosen:
+        raise BadInputError("No photo is selected. Tick one or more, then try again.")
+    return chosen
+
+
+def _search(source: StoredSource, params: Params) -> list[Photo]:
+    gallery = params.choice("gallery", *GALLERIES, "marked")
+    marked, words = marks.of(source), (params.label("q") or "").casefold().split()
+    return [
+        photo
+        for photo in source.snapshot.photos
+        if (photo.id in marked if gallery == "marked" else photo.gallery == gallery)
+        and all(word in f"{photo.person or 'unlabelled'} {photo.name}".casefold() for word in words)
+    ]
+
+
+def _tile(photo: Photo, mark: Mark | None) -> Tile:
+    has_face = not mark or mark.kind != "no face"
+    return Tile(photo.id, photo.name, mark.text if mark else None, has_face)

@@ -1,0 +1,219 @@
+"""Adding photos to a stored collection: all of an upload or none of it, with a report."""
+
+import logging
+import secrets
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+
+from eigenweb.errors import BadInputError, EigenwebError, NotFoundError, StorageError
+from eigenweb.intake import reader
+from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto, ShapeChoice, Skipped
+from eigenweb.lab import arrivals
+from eigenweb.lab.access import Visitor
+from eigenweb.lab.arrivals import Arrival
+from eigenweb.lab.galleries import quotas, staging
+from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.models import stored_faces
+from eigenweb.lab.results import NOT_IN_JSON
+from eigenweb.lab.uploads import Choices, Upload
+from eigenweb.runtime.jobs import Job
+from eigenweb.store import collections, imports, photos
+from eigenweb.store.collections import Collection
+
+Items = Generator[IncomingPhoto | Skipped]
+
+INTERRUPTED = "Eigenweb stopped before this import finished, so none of it was added. Add it again."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """How an import ended. The store keeps it as JSON."""
+
+    error: str | None = None
+    added: int = 0
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    training: int = 0
+    test: int = 0
+    people: int = 0
+    unlabelled: int = 0
+    faceless: int = 0
+    framing: str | None = None  # where this import chose it
+    was: str | None = field(default=None, metadata=NOT_IN_JSON)  # the framing before it
+
+
+@dataclass(frozen=True)
+class Status(Report):
+    id: str
+    state: str
+    title: str = ""
+    share: float = 1.0
+    shapes: list[ShapeChoice] = field(default_factory=list)
+
+
+def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) -> str:
+    """Import in the background. Returns the import's id."""
+    import_id = secrets.token_urlsafe(9)
+
+    def let_go(_: object = None) -> None:
+        if import_id not in lab.undecided:
+            upload.discard()
+
+    def read(job: Job) -> Items:
+        try:
+            yield from reader.read(upload.files, upload.choices.shape, job.progress)
+        except AmbiguousShapeError as error:
+            upload.shapes, lab.undecided[import_id] = error.choices, upload
+            raise BadInputError(f"{error.file} does not say what shape its faces have.") from None
+        finally:
+            let_go()
+
+    job = _begin(lab, visitor, collection, import_id, read, upload.choices)
+    # A job that is cancelled before its first turn never reads.
+    job.outcome.add_done_callback(let_go)
+    return import_id
+
+
+def add_now(
+    lab: Lab,
+    visitor: Visitor,
+    collection: Collection,
+    items: list[IncomingPhoto],
+    choices: Choices,
+) -> str:
+    """Import photos that have been read already, and wait for it."""
+    import_id = secrets.token_urlsafe(9)
+    _begin(
+        lab, visitor, collection, import_id, lambda _: (each for each in items), choices
+    ).outcome.result()
+    return import_id
+
+
+def _begin(
+    lab: Lab,
+    visitor: Visitor,
+    collection: Collection,
+    import_id: str,
+    read: Callable[[Job], Items],
+    choices: Choices,
+) -> Job:
+    def work(job: Job) -> None:
+        with _recording_failure(lab, import_id), closing(read(job)) as items:
+            _add(lab, visitor, collection, import_id, items, choices, job)
+
+    imports.begin(lab.db, import_id, collection.id, visitor.id)
+    with _recording_failure(lab, import_id):
+        return lab.jobs.start(visitor.id, collection.id, import_id, work)
+
+
+def _add(
+    lab: Lab,
+    visitor: Visitor,
+    collection: Collection,
+    import_id: str,
+    items: Iterable[IncomingPhoto | Skipped],
+    choices: Choices,
+    job: Job,
+) -> None:
+    db = lab.db
+    with job.turn("Reading the photos"):
+        arrival = staging.stage(lab, visitor, collection, import_id, items, job)
+        chosen = _choose_framing(lab, collection, arrival)
+    placed = arrival.placed(choices.gallery, choices.person)
+    framer = stored_faces.framer_of(
+        db, photos.of_collection(db, collection.id) + placed, chosen.framing
+    )
+    sizes = stored_faces.prepare(db, placed, framer, job)
+    with lab.changing(collection.id, keep_derived=bool(collection.class_id)):
+        job.progress(1)
+        present = photos.of_collection(db, collection.id)
+        fresh, repeats = arrivals.without_repeats(placed, present)
+        quotas.check_collection(visitor, collection, present + fresh)
+        photos.publish(db, collection.id, fresh)
+        now = collections.get(db, collection.id) or collection
+        reframed = (
+            fresh and not now.framing_fixed and (chosen.framing != now.framing or not present)
+        )
+        if reframed:
+            collections.set_framing(db, collection.id, chosen.framing, chosen.framing_fixed)
+        report = Report(
+            added=len(fresh),
+            skipped=[each._asdict() for each in arrival.skipped + repeats],
+            training=sum(photo.gallery == "training" for photo in fresh),
+            test=sum(photo.gallery == "test" for photo in fresh),
+            people=len({photo.person for photo in fresh} - {None}),
+            unlabelled=sum(photo.person is None for photo in fresh),
+            faceless=sum(photo.id not in sizes for photo in fresh),
+            framing=chosen.framing if reframed else None,
+            was=now.framing,
+        )
+        imports.end(db, import_id, "done", asdict(report))
+    for listener in lab.after_import:
+        listener(collection)
+
+
+def status(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> Status:
+    # The job is looked for first: one that ends in between has recorded its end by then.
+    jobs = lab.jobs.find(lambda job: job.key == import_id)
+    record = imports.get(lab.db, import_id)
+    if not record or (record.collection_id, record.student_id) != (collection.id, visitor.id):
+        raise NotFoundError("There is no such import in this collection.")
+    if record.state != "running":
+        waiting = lab.undecided.get(import_id)
+        shapes = waiting.shapes if waiting else []
+        return Status(import_id, record.state, shapes=shapes, **record.report)
+    if jobs:
+        return Status(import_id, "running", jobs[0].title, jobs[0].share)
+    return Status(import_id, "failed", error="The disk filled up, so nothing was added.")
+
+
+def undo(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> None:
+    """Stop an import that is running, and take back whatever it added."""
+    status(lab, visitor, collection, import_id)
+    lab.jobs.stop(lambda job: job.key == import_id)
+    with lab.changing(collection.id):
+        report = status(lab, visitor, collection, import_id)
+        imports.end(lab.db, import_id, "undone", {})
+        if report.framing and report.was and not collection.framing_fixed:
+            collections.set_framing(lab.db, collection.id, report.was, fixed=False)
+
+
+def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, shape: str) -> str:
+    """Import a waiting matrix again, now that its shape has been picked."""
+    status(lab, visitor, collection, import_id)
+    upload = lab.undecided.pop(import_id, None)
+    if upload is None:
+        raise NotFoundError("That upload is no longer held here. Add the file again.")
+    upload.choices = replace(upload.choices, shape=shape)
+    return start(lab, visitor, collection, upload)
+
+
+def _choose_framing(lab: Lab, collection: Collection, arrival: Arrival) -> Collection:
+    """Until a user has set it, the framing suits all the photos, in whatever order they came."""
+    if collection.framing_fixed or not arrival.photos:
+        return collection
+    present = photos.of_collection(lab.db, collection.id)
+    if arrival.stated_framing and not present:
+        return collection._replace(framing=arrival.stated_framing, framing_fixed=True)
+    return collection._replace(
+        framing=arrivals.framing_for(
+            present + arrival.photos, partial(stored_faces.image_of, lab.db)
+        )
+    )
+
+
+@contextmanager
+def _recording_failure(lab: Lab, import_id: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        reason = str(error)
+        if not isinstance(error, EigenwebError):
+            logging.getLogger(__name__).exception("An import failed")
+            reason = "The import met a fault in Eigenweb, so nothing was added."
+        with suppress(StorageError):  # `status` explains an import that could not record its end
+            if import_id in imports.running(lab.db):
+                imports.end(lab.db, import_id, "failed", {"error": reason})
+                lab.db.scrub()
+        raise

@@ -1,0 +1,74 @@
+"""A source's faces at the size that a recipe asks for, and a query framed like them."""
+
+import math
+
+import numpy as np
+
+from eigenweb import settings
+from eigenweb.core.arrays import UNLABELLED
+from eigenweb.core.recipe import Recipe, Size
+from eigenweb.errors import TooLargeError, UnfitGalleryError
+from eigenweb.framing.choice import uniform_size
+from eigenweb.framing.cropped_gallery import CroppedGallery
+from eigenweb.framing.faces import frame_query
+from eigenweb.framing.geometry import Box, Framed, fit_face
+from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models.snapshot import Dataset
+from eigenweb.lab.models.source import Source, derived
+from eigenweb.progress import blocks
+
+
+def load(source: Source, recipe: Recipe) -> Dataset:
+    return _at_size(source, recipe.size or source.snapshot.size)
+
+
+def for_training(source: Source, recipe: Recipe) -> Dataset:
+    """The same, if there is something to train on."""
+    if not source.snapshot.training:
+        raise UnfitGalleryError(
+            "No face was found in any training photo. Set their crops by hand, or use the "
+            "as-is framing."
+            if any(photo.gallery == "training" for photo in source.snapshot.faceless)
+            else "The training gallery is empty. Add photos of a few people to it first."
+        )
+    return load(source, recipe)
+
+
+@derived("Loading the faces")
+def _at_size(source: Source, size: Size) -> Dataset:
+    snapshot, pixels = source.snapshot, math.prod(size)
+    photos = snapshot.training + snapshot.test
+    if pixels > math.prod(snapshot.size) and len(photos) * pixels > settings.ENLARGED_BYTES:
+        raise TooLargeError(
+            f"{len(photos):,} faces are too many to enlarge. Use {snapshot.size} or less."
+        )
+    rows = {photo.id: row for row, photo in enumerate(photos)}
+    faces = np.empty((len(photos), size.height, size.width), np.uint8)
+    for part in blocks(len(photos), 500):
+        for photo_id, face in source.faces(photos[part]):
+            faces[rows[photo_id]] = fit_face(face, size)
+    numbers: dict[str | None, int] = {name: i for i, name in enumerate(snapshot.people)}
+    labels = np.array([numbers.get(photo.person, UNLABELLED) for photo in photos], dtype=np.intp)
+    return Dataset(snapshot, photos, faces, labels, rows)
+
+
+@derived("Studying the gallery")
+def _cropped_gallery(source: Source, size: Size) -> CroppedGallery:
+    sizes = [photo.size for photo in source.snapshot.training]
+    return CroppedGallery(_at_size(source, size).training_faces, uniform_size(sizes))
+
+
+def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) -> Framed:
+    """The query's face. A gallery's own photo gets exactly the face that it has there."""
+    snapshot, size = source.snapshot, recipe.size or source.snapshot.size
+    twin = snapshot.by_digest.get(query.digest) if box is None else None
+    if twin and (twin.crop or snapshot.framing == "as-is"):
+        dataset = load(source, recipe)
+        return Framed(dataset.faces[dataset.rows[twin.id]].copy(), [], None, "as-is")
+    gallery = _cropped_gallery(source, size) if snapshot.framing == "as-is" else None
+    key = size, box, gallery and snapshot.fingerprint
+    if (face := query.last_framing.get(key)) is None:
+        with source.working("Finding the face"):
+            face = frame_query(query.image, size, gallery, box)
+        query.last_framing = {key: face}
+    return face

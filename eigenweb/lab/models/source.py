@@ -1,0 +1,94 @@
+"""A source: where a page gets a collection's photos, and keeps what it derives from them."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+
+from PIL import Image
+
+from eigenweb.core.arrays import Bytes
+from eigenweb.core.methods import DEFAULT_METHODS
+from eigenweb.core.model import describe
+from eigenweb.core.recipe import Recipe
+from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models.snapshot import Dataset, Snapshot
+from eigenweb.lab.params import Params
+from eigenweb.store.photos import Photo
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Key(NamedTuple):
+    """Names a derived value: the function that made it, from which photos, with what."""
+
+    function: str
+    revision: int
+    fingerprint: str
+    arguments: tuple[Hashable, ...]
+
+
+class Source(ABC):
+    name: str
+    snapshot: Snapshot
+    catching_up = False  # whether the collection has newer photos than the snapshot
+
+    def __init__(self) -> None:
+        self.in_use: dict[Key, Any] = {}  # a large value may leave the shared cache at any time
+
+    @abstractmethod
+    def working(self, title: str) -> AbstractContextManager[None]:
+        """Do heavy work inside this, which shows its progress."""
+
+    @abstractmethod
+    def image(self, photo: Photo) -> Image.Image: ...
+
+    @abstractmethod
+    def faces(self, photos: list[Photo]) -> Iterable[tuple[int, Bytes]]:
+        """Each photo's id and its face at its own size, in any order."""
+
+    @abstractmethod
+    def query(self, params: Params) -> HeldQuery | None:
+        """The uploaded photo that `query=` names."""
+
+    def derive(self, key: Key, title: str, compute: Callable[[], T], saved: bool) -> T:
+        with self.working(title):
+            return compute()
+
+    def describe(self, dataset: Dataset, recipe: Recipe) -> Bytes:
+        return describe(dataset.training_faces, recipe)
+
+    def recipe(self, params: Params) -> Recipe:
+        """The recipe asked for, with this collection's defaults filled in."""
+        recipe = Recipe.parse(params, DEFAULT_METHODS[self.snapshot.framing])
+        return replace(recipe, size=recipe.size or self.snapshot.size)
+
+
+def derived(
+    title: str, *, saved: bool = False
+) -> Callable[[Callable[Concatenate[Source, P], T]], Callable[Concatenate[Source, P], T]]:
+    """Compute a function of a source once for each snapshot and each set of arguments.
+
+    `title` heads the progress bar, and may name arguments as {0}. `saved` keeps a slow result
+    across restarts.
+    """
+
+    def decorate(
+        compute: Callable[Concatenate[Source, P], T],
+    ) -> Callable[Concatenate[Source, P], T]:
+        @functools.wraps(compute)
+        def once(source: Source, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            name, snapshot = f"{compute.__module__}.{compute.__name__}", source.snapshot
+            key = Key(name, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
+            if key not in source.in_use:
+                work = partial(compute, source, *args, **kwargs)
+                source.in_use[key] = source.derive(key, title.format(*args), work, saved)
+            return cast(T, source.in_use[key])
+
+        return once
+
+    return decorate

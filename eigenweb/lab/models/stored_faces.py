@@ -1,0 +1,102 @@
+"""Each stored photo's face and features, made once and kept in the store."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from eigenweb.core.arrays import Bytes
+from eigenweb.core.model import describe
+from eigenweb.core.recipe import Recipe, Size
+from eigenweb.errors import NotFoundError, StorageError
+from eigenweb.intake import images
+from eigenweb.lab.models import saved_results
+from eigenweb.lab.models.framer import Framer
+from eigenweb.lab.models.snapshot import Dataset
+from eigenweb.progress import blocks
+from eigenweb.runtime.jobs import Job
+from eigenweb.store import derived, photos
+from eigenweb.store.database import Database
+from eigenweb.store.derived import Prepared
+from eigenweb.store.photos import Photo
+
+_BATCH = 64
+
+
+class ChangedError(NotFoundError):
+    """A page starts again on this; an import gives up."""
+
+    def __init__(self) -> None:
+        super().__init__("Photos were deleted while this collection was being read. Try again.")
+
+
+def image_of(db: Database, photo: Photo) -> Image.Image:
+    data = photos.picture(db, photo.id)
+    if data is None:
+        raise ChangedError
+    return images.open_stored(data)
+
+
+def framer_of(db: Database, listed: Sequence[Photo], framing: str) -> Framer:
+    return Framer(listed, framing, partial(image_of, db))
+
+
+def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> dict[int, Size]:
+    """See that each photo has been framed. Returns the size of each face that there is."""
+    rows = derived.prepared(db, framer.name, [photo.id for photo in wanted], data=False)
+    known = {row.photo_id: row for row in rows}
+    missing = [p for p in wanted if p.id not in known or known[p.id].stamp != framer.stamp(p)]
+    for start in range(0, len(missing), _BATCH):
+        batch: list[Prepared] = []
+        with job.turn("Finding the faces" if framer.name == "find" else "Preparing the faces"):
+            for row in job.map(partial(_framed, framer), missing[start : start + _BATCH]):
+                batch.append(row)
+                job.progress((start + len(batch)) / len(missing))
+        derived.keep_prepared(db, framer.name, batch)
+        known |= {row.photo_id: row._replace(data=b"") for row in batch}
+    return {row.photo_id: Size(row.width, row.height) for row in known.values() if row.height}
+
+
+def faces(db: Database, wanted: Sequence[Photo], framer: Framer) -> Iterator[tuple[int, Bytes]]:
+    unread = {photo.id: photo for photo in wanted}
+    for row in derived.prepared(db, framer.name, list(unread)):
+        photo = unread.pop(row.photo_id)
+        if row.stamp != framer.stamp(photo) or len(row.data) != row.height * row.width:
+            row = _framed(framer, photo)
+        yield photo.id, np.frombuffer(row.data, np.uint8).reshape(row.height, row.width)
+    if unread:
+        raise ChangedError
+
+
+def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
+    """The training gallery's features, computing only those of photos not seen before."""
+    wanted, training = dataset.snapshot.training, dataset.training_faces
+    made_with = (
+        f"{saved_results.code_stamp('core')} {recipe.method} {recipe.size} {recipe.lighting}"
+    )
+    stamps = [f"{made_with} {zlib.crc32(face.data)}" for face in training]
+    width = describe(training[:1], recipe).shape[1]
+    features, missing = np.empty((len(wanted), width), np.uint8), set(range(len(wanted)))
+    for kept in derived.prepared(db, "features", [photo.id for photo in wanted]):
+        row = dataset.rows[kept.photo_id]
+        if kept.stamp == stamps[row] and len(kept.data) == width:
+            features[row] = np.frombuffer(kept.data, np.uint8)
+            missing.remove(row)
+    to_do = sorted(missing)
+    for part in blocks(len(to_do), 4 * _BATCH):
+        rows = to_do[part]
+        features[rows] = describe(training[rows], recipe)
+        batch = [Prepared(wanted[r].id, stamps[r], 1, width, features[r].tobytes()) for r in rows]
+        with suppress(StorageError):  # a full disk should not stop a page
+            derived.keep_prepared(db, "features", batch)
+    return features
+
+
+def _framed(framer: Framer, photo: Photo) -> Prepared:
+    face, stamp = framer.face(photo), framer.stamp(photo)
+    if face is None:
+        return Prepared(photo.id, stamp, 0, 0)
+    return Prepared(photo.id, stamp, face.shape[0], face.shape[1], face.tobytes())

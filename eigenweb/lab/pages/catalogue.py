@@ -1,0 +1,33 @@
+"""Every page of a collection's model, by its path. URLs and worksheets both name them so."""
+
+from collections.abc import Callable
+
+from eigenweb.lab.models.source import Source
+from eigenweb.lab.pages.eigenfaces import map, one, overview, steps
+from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers
+from eigenweb.lab.pages.match import methods, result
+from eigenweb.lab.pages.reconstruct import build, morph, rebuild
+from eigenweb.lab.params import Params
+from eigenweb.lab.results import Result
+
+PAGES: dict[str, Callable[[Source, Params], Result]] = {
+    "eigenfaces": overview.page,
+    "eigenfaces/one": one.page,
+    "eigenfaces/map": map.page,
+    "eigenfaces/steps": steps.page,
+    "reconstruct": rebuild.page,
+    "reconstruct/build": build.page,
+    "reconstruct/morph": morph.page,
+    "match": result.page,
+    "match/methods": methods.page,
+    "evaluate": score.page,
+    "evaluate/people": people.page,
+    "evaluate/curves": curves.page,
+    "evaluate/compare": compare.page,
+    "evaluate/strangers": strangers.page,
+}
+
+
+def template_of(path: str) -> str:
+    """Templates have the names of their modules."""
+    return PAGES[path].__module__.removeprefix("eigenweb.lab.").replace(".", "/") + ".html"

@@ -1,0 +1,98 @@
+"""A gallery's mean face, its eigenfaces and their spectrum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenweb import settings
+from eigenweb.core import robust
+from eigenweb.core.arrays import Array, Floats
+from eigenweb.core.recipe import Recipe, Share
+from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.models import datasets, fits
+from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.params import Params
+from eigenweb.lab.results import Result
+
+_TILES = 18
+
+
+@dataclass(frozen=True)
+class Eigenface:
+    number: int
+    share: float
+    used: bool
+    picture: Floats
+
+
+@dataclass(frozen=True)
+class Learned(Result):
+    photos: int
+    people: int
+    components_used: int
+    available: int
+    complete: bool  # whether `eigenvalues` is the whole spectrum
+    variance_kept: float | None
+    components_for: dict[str, int | None]  # by percentage of the variance
+    eigenvalues: Floats
+    eigenfaces: list[Eigenface]
+    first: int
+    mean: Floats
+    directions: Array  # what a Fisher method learned, as pictures
+    stages: list[Array]  # a face, and what robust makes of it
+
+
+def page(source: Source, params: Params) -> Learned:
+    recipe, photos = source.recipe(params), len(source.snapshot.training)
+    first = params.count("first", 1, 1, settings.COMPONENTS)
+    whole = max(100, first + _TILES)
+    fits.varied_basis(source, recipe, whole)
+    model, faces = fits.model(source, recipe), datasets.load(source, recipe).training_faces
+    used = range(0)
+    if recipe.row.is_plain_pca:
+        used = range(recipe.skip, recipe.skip + model.components_used)
+    basis = fits.basis(source, recipe, max(whole, used.stop))
+    shares = basis.eigenvalues / basis.total_variance
+    kept, numbers = np.cumsum(shares), range(1, len(shares) + 1)
+    first = min(first, len(shares))
+    mark = (used.stop, f"{len(used)} used") if used else None
+    spectrum = (Series.of("Eigenvalue", numbers, basis.eigenvalues),)
+    cumulative = (Series.of("Variance kept", numbers, 100 * kept),)
+    return Learned(
+        recipe=recipe,
+        photos=photos,
+        people=len({photo.person for photo in source.snapshot.training} - {None}),
+        components_used=model.components_used,
+        available=len(shares) if fits.is_complete(basis) else fits.available(source, recipe),
+        complete=fits.is_complete(basis),
+        variance_kept=float(shares[used.start : used.stop].sum()) if used else None,
+        components_for={
+            str(p): _count_holding(kept, Share(p / 100)) for p in (50, 80, 85, 90, 95, 99)
+        },
+        eigenvalues=basis.eigenvalues,
+        eigenfaces=[
+            Eigenface(index + 1, float(shares[index]), index in used, basis.components[index])
+            for index in range(first - 1, min(first - 1 + _TILES, len(shares)))
+        ],
+        first=first,
+        mean=basis.mean,
+        directions=_pictures(source, recipe) if recipe.row.fisher else faces[:0],
+        stages=[faces[0], *robust.stages(faces[0])] if recipe.row.features else [],
+        charts={
+            "spectrum": Chart(
+                "The spectrum", "Component", "Eigenvalue", spectrum, log_y=True, mark=mark
+            ),
+            "variance": Chart(
+                "Cumulative variance", "Components", "Variance", cumulative, percent=True, mark=mark
+            ),
+        },
+    )
+
+
+def _count_holding(kept: Floats, share: Share) -> int | None:
+    return int(np.searchsorted(kept, share.fraction)) + 1 if kept[-1] >= share.fraction else None
+
+
+@derived("Drawing")
+def _pictures(source: Source, recipe: Recipe) -> Floats:
+    return fits.model(source, recipe).pictures(12, datasets.load(source, recipe).training_faces)

@@ -1,0 +1,74 @@
+"""Every method and distance on one split."""
+
+from dataclasses import dataclass, replace
+
+from eigenweb.core.arrays import Bytes, spread_out
+from eigenweb.core.evaluation import sweeps
+from eigenweb.core.methods import METHODS
+from eigenweb.errors import UnfitGalleryError
+from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.pages.evaluate.experiment import Evaluation, Experiment, evaluation_fields
+from eigenweb.lab.params import Params
+
+
+@dataclass(frozen=True)
+class Row:
+    method: str
+    distance: str  # the method's own
+    correct: dict[str, int]  # by distance
+    undisturbed: int | None
+    need: str | None  # why the method could not run
+
+
+@dataclass(frozen=True)
+class Comparison(Evaluation):
+    total: int
+    methods: list[Row]
+    examples: list[Bytes]  # of the disturbed test photos
+
+
+def page(source: Source, params: Params) -> Comparison:
+    experiment, rows = Experiment.of(source, params), []
+    plan, total = experiment.plan, experiment.count(source)[1]
+    for method in METHODS:
+        # Each method takes its own defaults, but for the one in the recipe.
+        own = (
+            experiment.recipe
+            if method == experiment.recipe.method
+            else experiment.recipe.with_method(method)
+        )
+        correct, undisturbed, need = {}, None, None
+        try:
+            correct = _by_distance(source, replace(experiment, recipe=own))
+            if plan.disturb:
+                clean = Experiment(own, replace(plan, disturb=None))
+                undisturbed = clean.count(source)[0]
+        except UnfitGalleryError as error:
+            need = str(error)
+        rows.append(Row(method, own.distance, correct, undisturbed, need))
+    ran = [row for row in rows if row.distance in row.correct]
+    bars = {plan.disturb or "Accuracy": [row.correct[row.distance] for row in ran]}
+    examples = []
+    if plan.disturb:
+        bars = {"as taken": [row.undisturbed or 0 for row in ran]} | bars
+        tested = experiment.folds(source)[0][1]
+        examples = list(experiment.queries(source)[tested[spread_out(len(tested), 6)]])
+    series = tuple(
+        Series.of(label, [row.method for row in ran], [100 * n / total for n in counts])
+        for label, counts in bars.items()
+    )
+    return Comparison(
+        **evaluation_fields(source, experiment),
+        total=total,
+        methods=rows,
+        examples=examples,
+        charts={
+            "methods": Chart("Methods compared", "Method", "Accuracy", series, "bars", percent=True)
+        },
+    )
+
+
+@derived("Testing {0.recipe.method}", saved=True)
+def _by_distance(source: Source, experiment: Experiment) -> dict[str, int]:
+    return sweeps.correct_by_distance(experiment.inputs(source), experiment.recipe)

@@ -1,0 +1,40 @@
+"""What the other methods say of the same query."""
+
+from dataclasses import dataclass
+
+from eigenweb.core.methods import METHODS
+from eigenweb.errors import UnfitGalleryError
+from eigenweb.lab.models.source import Source
+from eigenweb.lab.pages.match.result import Ranked, match_query, query_and_rows
+from eigenweb.lab.params import Params
+from eigenweb.lab.results import Result
+
+
+@dataclass(frozen=True)
+class Opinion:
+    method: str
+    verdict: str | None = None
+    person: str | None = None
+    right: bool | None = None
+    nearest: Ranked | None = None
+    need: str | None = None  # why the method could not run
+
+
+@dataclass(frozen=True)
+class Opinions(Result):
+    methods: list[Opinion]
+
+
+def page(source: Source, params: Params) -> Opinions:
+    """What each of the other methods says, on its own defaults."""
+    recipe, said = source.recipe(params), []
+    query, rows = query_and_rows(source, params, recipe)
+    for method in (each for each in METHODS if each != recipe.method):
+        try:
+            found = match_query(
+                source, Params({"top": "1"}), recipe.with_method(method), query, rows
+            )
+            said.append(Opinion(method, found.verdict, found.person, found.right, found.ranking[0]))
+        except UnfitGalleryError as error:
+            said.append(Opinion(method, need=str(error)))
+    return Opinions(recipe=recipe, methods=said)

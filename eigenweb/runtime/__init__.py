@@ -1,0 +1,1 @@
+"""Jobs and caches. Nothing here knows of faces or classes."""

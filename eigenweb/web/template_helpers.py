@@ -1,0 +1,144 @@
+"""What templates can call: links that carry the recipe, pictures, numbers and source code."""
+
+import functools
+import inspect
+import pkgutil
+import textwrap
+import time
+import zlib
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, g, request
+from jinja2 import StrictUndefined
+from markupsafe import Markup
+from PIL import Image
+
+from eigenweb import settings
+from eigenweb.core import recipe
+from eigenweb.core.evaluation.disturbances import DISTURBANCES
+from eigenweb.core.methods import METHODS
+from eigenweb.figures import pictures
+from eigenweb.lab.access import Right
+from eigenweb.lab.galleries import quotas
+from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
+from eigenweb.web.site import ASSETS, joined, site_of
+
+_SUBJECT_NAMES = ("photo", "query", "box")
+# Besides the recipe, what follows the user among the pages of a tab.
+_CARRIED = {"evaluate": PLAN_NAMES, "match": _SUBJECT_NAMES, "reconstruct": _SUBJECT_NAMES}
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.undefined = StrictUndefined
+    app.jinja_env.globals.update(
+        {each.__name__: each for each in (asset, asset_text, link, here, state, source, inline)},
+        site=site_of(app),
+        settings=settings,
+        recipes=recipe,
+        method_table=METHODS,
+        disturbances=DISTURBANCES,
+        upload_bytes=quotas.upload_bytes,
+        Right=Right,
+        # As globals, these reach macros too.
+        g=g,
+        request=request,
+    )
+    app.jinja_env.filters.update(
+        crc=crc,
+        number=number,
+        percent=percent,
+        plural=plural,
+        date=date,
+        data_url=pictures.data_url,
+    )
+
+
+def state() -> dict[str, str]:
+    """The URL's parameters, with the recipe's defaults resolved where the page knows them."""
+    if "state" not in g:
+        g.state = dict(joined(request.args))
+        if "recipe" in g:
+            g.state |= g.recipe.typed()
+    known: dict[str, str] = g.state
+    return known
+
+
+def link(page: str = "", **changes: object) -> str:
+    """A URL in this collection, with the recipe and whatever else that page carries."""
+    carried = (*recipe.NAMES, *_CARRIED.get(page.partition("/")[0], ()))
+    kept = {name: value for name, value in state().items() if name in carried}
+    return _url(
+        f"{request.script_root}/collections/{g.collection.id}/{page}".rstrip("/"), kept | changes
+    )
+
+
+def here(method: str | None = None, **changes: object) -> str:
+    """This view with some parameters changed; None takes one away."""
+    kept: dict[str, object] = dict(state())
+    if method:
+        own = dict.fromkeys(["components", "skip", "distance", "threshold"])
+        kept |= own | {"method": method}
+    return _url(request.script_root + request.path, kept | changes)
+
+
+@functools.cache
+def asset_text(name: str) -> Markup:
+    return Markup((ASSETS / "static" / name).read_text(encoding="utf-8"))
+
+
+def asset(name: str) -> str:
+    return f"{request.script_root}/static/{name}?v={_version(name)}"
+
+
+def inline(values: Any, kind: str = "grey", reach: float | None = None) -> str:
+    """A picture as a data URL: it needs no request, and no cache ever holds it."""
+    if isinstance(values, Image.Image):
+        return pictures.data_url(pictures.thumbnail(values, 640))
+    if kind == "signed":
+        return pictures.data_url(pictures.png(pictures.signed(values, reach)))
+    encode = pictures.jpeg if kind == "small" else pictures.png
+    return pictures.data_url(encode(pictures.grey(values)))
+
+
+@functools.cache
+def source(name: str) -> str:
+    """The real code of something in `eigenweb.core`, such as "eigenfaces:fit"."""
+    return textwrap.dedent(inspect.getsource(pkgutil.resolve_name(f"eigenweb.core.{name}")))
+
+
+def number(value: float, digits: int = 4) -> str:
+    """About `digits` significant figures, and never an exponent for a large number."""
+    text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def date(seconds: float) -> str:
+    return time.strftime("%d %B %Y, %H:%M", time.localtime(seconds)).lstrip("0")
+
+
+def crc(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+@functools.cache
+def _version(name: str) -> int:
+    return crc(asset_text(name))
+
+
+def _url(path: str, values: dict[str, Any]) -> str:
+    query = "&".join(_pair(name, str(text)) for name, text in values.items() if text is not None)
+    return f"{path}?{query}" if query else path
+
+
+@functools.lru_cache(maxsize=256)  # a page repeats its recipe in dozens of links
+def _pair(name: str, text: str) -> str:
+    return urlencode({name: text}, safe=":,/")
