@@ -53,3 +53,10 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 document.addEventListener("htmx:sendError", () => {
   document.getElementById("offline").hidden = false;
 });
+
+// The bar of actions appears at the foot of the screen, and must not hide the photo just ticked.
+document.addEventListener("change", ({ target }) => {
+  const bar = target.matches(".people :checked") && document.querySelector(".actions");
+  const hidden = bar && target.closest("li").getBoundingClientRect().bottom - bar.getBoundingClientRect().top;
+  if (hidden > 0) scrollBy(0, hidden + 8);
+});

@@ -19,6 +19,11 @@ function send(form, files) {
 
 // Sending
 
+// A phone's own camera, where the page cannot show a live one.
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[capture]") && target.form.elements.camera) target.form.elements.camera.value = "yes";
+}, true);
+
 document.addEventListener("htmx:beforeRequest", (event) => {
   const form = event.target;
   if (!form.matches("[data-drop]")) return;
@@ -35,7 +40,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
     complain(form, `That is more than ${(most / 1e6).toLocaleString("en")} MB. Send less at a time.`);
     event.preventDefault();
   }
-  for (const input of form.querySelectorAll(".picker")) input.value = "";
+  for (const input of form.querySelectorAll(".picker, [name=camera]")) input.value = "";
 });
 
 // htmx halts without a word when the consent box is not ticked.
@@ -127,6 +132,7 @@ async function openCamera(form, shots) {
     shoot.disabled = true;
     const files = await burst(dialog, video, shots);
     shoot.disabled = false;
+    if (dialog.open && form.elements.camera) form.elements.camera.value = "yes";
     if (dialog.open) send(form, files);
     dialog.close();
   };
@@ -134,16 +140,47 @@ async function openCamera(form, shots) {
   dialog.showModal();
 }
 
+const PROMPTS = [
+  "Look at the camera.",
+  "Turn a little to your left.",
+  "Turn a little to your right.",
+  "Look at the camera, and smile.",
+  "Move a little closer, and lift your chin.",
+];
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// The middle of a frame as 32 x 32 grey levels, with mean 0 and length 1.
+function sketch(frame) {
+  const small = Object.assign(document.createElement("canvas"), { width: 128, height: 128 }).getContext("2d");
+  const side = 0.7 * Math.min(frame.width, frame.height);
+  small.drawImage(frame, (frame.width - side) / 2, (frame.height - side) / 2, side, side, 0, 0, 128, 128);
+  const { data } = small.getImageData(0, 0, 128, 128);
+  const cells = new Array(32 * 32).fill(0);
+  for (let at = 0; at < 128 * 128; at++) cells[(at >> 9) * 32 + ((at & 127) >> 2)] += data[4 * at + 1];
+  const mean = cells.reduce((sum, cell) => sum + cell) / cells.length;
+  const length = Math.hypot(...cells.map((cell) => cell - mean)) || 1;
+  return cells.map((cell) => (cell - mean) / length);
+}
+
+// Each prompt waits a few seconds for a frame that differs from those already kept.
 async function burst(dialog, video, shots) {
-  const canvas = document.createElement("canvas");
-  const files = [];
-  while (files.length < shots && dialog.open) {
-    if (files.length) await new Promise((resolve) => setTimeout(resolve, 700));
-    Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight });
-    canvas.getContext("2d").drawImage(video, 0, 0);
-    const blob = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));
-    files.push(new File([blob], `IMG_${Date.now()}.jpg`));
-    dialog.querySelector("[role=status]").textContent = `Photo ${files.length} of ${shots}.`;
+  const frame = document.createElement("canvas");
+  const status = dialog.querySelector("[role=status]");
+  const [files, kept] = [[], []];
+  for (const prompt of PROMPTS.slice(0, shots)) {
+    status.textContent = `${prompt} (${files.length} of ${shots} taken)`;
+    for (const wait of files.length ? [1000, 400, 400, 400, 400] : [0]) {
+      await pause(wait);
+      if (!dialog.open) return files;
+      Object.assign(frame, { width: video.videoWidth, height: video.videoHeight });
+      frame.getContext("2d").drawImage(video, 0, 0);
+      const seen = sketch(frame);
+      if (kept.some((old) => old.reduce((sum, cell, at) => sum + cell * seen[at], 0) > 0.99)) continue;
+      kept.push(seen);
+      const blob = await new Promise((resolve) => frame.toBlob(resolve, "image/jpeg", 0.92));
+      files.push(new File([blob], `IMG_${Date.now()}.jpg`));
+      break;
+    }
   }
   return files;
 }

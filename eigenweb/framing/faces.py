@@ -10,11 +10,11 @@ from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.framing.geometry import Box, Framed, cut_face, fit_face, grey_face
 
 
-def find_faces(image: Image.Image) -> list[Box]:
-    """The level, aligned crop of each face, the main one first. Empty on a miss."""
+def find_faces(image: Image.Image, background: bool = False) -> list[Box]:
+    """The aligned crop of each face, the main one first. `background` seeks small ones too."""
     from eigenweb.framing import detection  # loads OpenCV
 
-    return detection.find(np.asarray(image.convert("L")))
+    return detection.find(np.asarray(image.convert("L")), background)
 
 
 def frame_query(
@@ -26,7 +26,7 @@ def frame_query(
     """Frame a query like an as-is `gallery`, or with None as `find` does."""
     if gallery and box is None and (ready := reframing.frame_ready_crop(image, size, gallery)):
         return ready
-    boxes = find_faces(image)
+    boxes = find_faces(image, background=True)
     picked = box is None or any(math.dist(box, found) <= 1 for found in boxes)  # It may be rounded.
     box = box or next(iter(boxes), None)
     if gallery and picked:

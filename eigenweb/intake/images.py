@@ -5,14 +5,14 @@ import io
 import re
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
-from eigenweb.intake import netpbm
+from eigenweb.intake import jpeg, netpbm
 from eigenweb.intake.levels import to_levels
 from eigenweb.intake.members import damaged, empty
 
@@ -30,7 +30,11 @@ class Picture:
     """An upright image in mode L or RGB, without metadata and within `settings.STORED_SIDE`."""
 
     image: Image.Image
-    jpeg: bytes | None = None  # What `image` was decoded from, if it had to be reduced.
+    jpeg: bytes | None = None  # What `image` was decoded from, where that can be stored.
+    digest: str = field(init=False)  # Equal for equal pixels, whatever file they came in.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "digest", self._digest())
 
     @classmethod
     def of(cls, image: Image.Image) -> "Picture":
@@ -42,11 +46,11 @@ class Picture:
         """A file that `open_stored` turns into exactly `image`."""
         return self.jpeg or _encoded(self.image, "PNG", compress_level=1)
 
-    @property
-    def digest(self) -> str:
-        """Equal for equal pixels, whatever file they came in."""
+    def _digest(self) -> str:
         pixels = self.image.tobytes()
-        if self.image.mode == "RGB" and pixels[0::3] == pixels[1::3] == pixels[2::3]:
+        # Most colour photos show their colour within the first few thousand pixels.
+        parts = (pixels[:9000], pixels)
+        if self.image.mode == "RGB" and all(p[0::3] == p[1::3] == p[2::3] for p in parts):
             pixels = pixels[0::3]
         return hashlib.sha256(b"%dx%d:" % self.image.size + pixels).hexdigest()
 
@@ -61,7 +65,7 @@ def decode(data: bytes, name: str) -> Picture:
         if grey := netpbm.read_grey(data):
             _check_pixels(grey, name)
             return Picture.of(grey)
-        return _picture(_open(data, name))
+        return _picture(_open(data, name), data)
     except BadInputError:
         raise
     except Image.DecompressionBombError:
@@ -126,7 +130,7 @@ def _too_many_pixels(name: str) -> TooLargeError:
     )
 
 
-def _picture(image: Image.Image) -> Picture:
+def _picture(image: Image.Image, data: bytes) -> Picture:
     size = size_within(image.size, settings.STORED_SIDE)
     too_large = size != image.size
     # Only JPEG: a HEIC draft may be the embedded thumbnail. The slack lets the usual 4,032
@@ -134,12 +138,15 @@ def _picture(image: Image.Image) -> Picture:
     if too_large and image.format in ("JPEG", "MPO"):
         image.draft(None, (max(1, size[0] * 19 // 20), max(1, size[1] * 19 // 20)))
     image.load()
+    is_plain_jpeg = image.format in ("JPEG", "MPO") and image.mode in ("L", "RGB")
     with suppress(Exception):  # A viewer shows a photo even if its metadata is damaged.
+        is_plain_jpeg &= image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         ImageOps.exif_transpose(image, in_place=True)
     image = _as_shown(image)
     image.info = {}
     if not too_large:
-        return Picture(image.copy())  # A plain image, which lets go of the file and its tags.
+        # The copy is a plain image, which lets go of the file and its tags.
+        return Picture(image.copy(), jpeg.without_metadata(data) if is_plain_jpeg else None)
     if (image.width > image.height) != (size[0] > size[1]):
         size = size[1], size[0]
     return _reduced(image, size)
@@ -168,11 +175,11 @@ def _as_shown(image: Image.Image) -> Image.Image:
 
 def _reduced(image: Image.Image, size: tuple[int, int]) -> Picture:
     small = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
-    jpeg = _encoded(small, "JPEG", quality=92)
+    data = _encoded(small, "JPEG", quality=92)
     # Working on what the JPEG holds puts a query at distance 0 from its stored copy.
-    shown = open_stored(jpeg).copy()
+    shown = open_stored(data).copy()
     shown.info = {}
-    return Picture(shown, jpeg)
+    return Picture(shown, data)
 
 
 def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:

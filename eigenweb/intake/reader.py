@@ -1,5 +1,6 @@
 """Files, folders, archives and matrices -> a stream of photos, and of files that gave none."""
 
+import itertools
 import os
 import posixpath
 import stat
@@ -25,6 +26,7 @@ from eigenweb.intake.members import (
     too_many_photos,
 )
 from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto, Skipped
+from eigenweb.threads import CORES, mapped
 
 if TYPE_CHECKING:
     from eigenweb.intake.archives import Allowance
@@ -35,8 +37,11 @@ _OTHER_ARCHIVE_STARTS = (b"Rar!", b"7z\xbc\xaf", b"BZh", b"\xfd7zXZ", b"\x1f\x9d
 _MATRIX_STARTS = (b"MATLAB ", b"\x93NUMPY")
 _MATRIX_SUFFIXES = (".mat", ".npy", ".npz")
 
-# An item, after the share of its container that has been read.
-_Step = tuple[float, IncomingPhoto | Skipped]
+_SMALL_FILE = 20_000  # Bytes. Handing a smaller one to another thread costs more than it saves.
+
+Item = IncomingPhoto | Skipped
+# An item or the work that gives it, after the share of its container that has been read.
+_Step = tuple[float, Item | Callable[[], Item]]
 
 
 class NamedFile(NamedTuple):
@@ -75,6 +80,7 @@ def read(
     files: Iterable[NamedFile],
     shape: str | None = None,
     progress: Callable[[float], None] | None = None,
+    cores: int = CORES,
 ) -> Iterator[IncomingPhoto | Skipped]:
     """Every photo in the files, one at a time.
 
@@ -83,7 +89,11 @@ def read(
     and `AmbiguousShapeError` end the reading.
     """
     photos = 0
-    for done, item in _Upload(shape).read([_member(file) for file in files], depth=0):
+    found = _Upload(shape).read([_member(file) for file in files], depth=0)
+    runs = itertools.groupby(found, lambda step: callable(step[1]))
+    for done, item in (
+        each for slow, run in runs for each in mapped(_finished, run, cores if slow else 1)
+    ):
         photos += isinstance(item, IncomingPhoto)
         if photos > settings.PHOTOS_PER_COLLECTION:
             raise too_many_photos()
@@ -92,6 +102,18 @@ def read(
         yield item
     if progress:
         progress(1.0)
+
+
+def _finished(step: _Step) -> tuple[float, Item]:
+    done, item = step
+    return done, item() if callable(item) else item
+
+
+def _decoded(manifests: Manifests, name: str, data: bytes) -> Item:
+    try:
+        return manifests.photo(name, decode(data, name))
+    except BadInputError as error:
+        return Skipped(name, str(error))
 
 
 def _member(file: NamedFile) -> Member:
@@ -137,7 +159,8 @@ class _Upload:
                 elif _is_manifest(member):
                     manifests.add(member.name, data)
                 else:
-                    yield done / total, manifests.photo(member.name, decode(data, member.name))
+                    work = partial(_decoded, manifests, member.name, data)
+                    yield done / total, work() if len(data) < _SMALL_FILE else work
             except (UploadTooLargeError, AmbiguousShapeError):
                 raise
             except BadInputError as error:

@@ -23,14 +23,18 @@ class Arrival:
     photos: list[Photo] = field(default_factory=list)
     clues: list[Clue] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    stated_framing: str | None = None
+
+    @property
+    def exact(self) -> set[int]:
+        """The ids of photos that a downloaded collection lists. They come back unchanged."""
+        return {p.id for p, clue in zip(self.photos, self.clues, strict=True) if clue.settled}
 
     def note(self, item: IncomingPhoto) -> Photo:
         """Keep the photo's clues, and return its record, which has no id or place yet."""
         self.clues.append(item.clue)
-        self.stated_framing = self.stated_framing or item.framing
         crop = crop_text(item.crop) if item.crop else None
-        return Photo(0, item.name, None, "training", item.picture.digest, *item.image.size, crop)
+        digest, size = item.picture.digest, item.image.size
+        return Photo(0, item.name, None, "training", digest, *size, crop, framing=item.framing)
 
     def placed(self, gallery: str, person: str | None = None) -> list[Photo]:
         """A typed person overrules the layout; the layout's galleries overrule the chosen one."""
@@ -44,21 +48,39 @@ class Arrival:
 
 
 def framing_for(photos: list[Photo], image_of: Callable[[Photo], Image.Image]) -> str:
-    """Judged from a few of the photos, picked by their content so that order plays no part."""
+    """What half of the photos state, or else what suits them. Their order plays no part."""
+    for stated in ("find", "as-is"):
+        if photos and 2 * sum(photo.framing == stated for photo in photos) >= len(photos):
+            return stated
     ordered = sorted({photo.digest: photo for photo in photos}.values(), key=lambda p: p.digest)
-    sizes = [photo.size for photo in ordered]
-    return choose_framing([image_of(p) for p in ordered[:_PHOTOS_TO_JUDGE_FRAMING]], sizes)
+    some = map(image_of, ordered[:_PHOTOS_TO_JUDGE_FRAMING])
+    return choose_framing(some, [photo.size for photo in ordered])
+
+
+def spelling(present: Iterable[Photo]) -> Callable[[str | None], str | None]:
+    """A function that turns “ben” into “Ben”, if Ben is there already."""
+    people = sorted({photo.person for photo in present if photo.person})
+    known = {person.casefold(): person for person in reversed(people)}
+    exact = {*people, None}
+    return lambda person: person if person in exact else known.get(str(person).casefold(), person)
 
 
 def without_repeats(
-    new: Iterable[Photo], present: Iterable[Photo] = ()
+    new: Iterable[Photo], exact: set[int], present: Iterable[Photo] = ()
 ) -> tuple[list[Photo], list[Skipped]]:
-    """The same pixels for the same person and gallery count once."""
-    seen = {(photo.digest, photo.person, photo.gallery): photo for photo in present}
+    """The same pixels for the same person and gallery count once.
+
+    The `exact` photos may repeat one another, as they did in the collection that they come from.
+    """
+
+    def place(photo: Photo) -> tuple[str | None, ...]:
+        return photo.digest, photo.person, photo.gallery
+
+    seen = {place(photo): photo for photo in present}
     fresh, repeats = [], []
     for photo in in_order(new):
-        first = seen.setdefault((photo.digest, photo.person, photo.gallery), photo)
-        if first is photo:
+        first = seen.setdefault(place(photo), photo)
+        if first is photo or {first.id, photo.id} <= exact:
             fresh.append(photo)
         else:
             reason = f"{photo.name} has the same pixels as {first.name}, which is already there."

@@ -12,6 +12,14 @@ from eigenweb.framing.geometry import Framed
 from eigenweb.intake.images import Picture
 
 
+class QueryGoneError(NotFoundError):
+    def __init__(self) -> None:
+        super().__init__(
+            "That uploaded photo is not held here: an upload is private, and forgotten after "
+            f"{settings.QUERY_SECONDS // 60} minutes. Choose the photo again."
+        )
+
+
 class HeldQuery:
     def __init__(self, name: str, picture: Picture, owner: str | None = None) -> None:
         self.token = secrets.token_urlsafe(12)
@@ -40,10 +48,7 @@ class HeldQueries:
         with self._lock:
             query = self._held.get(token)
         if query is None or query.owner != owner:
-            raise NotFoundError(
-                "That uploaded photo is not held here: an upload is private, and forgotten after "
-                f"{settings.QUERY_SECONDS // 60} minutes. Choose the photo again."
-            )
+            raise QueryGoneError
         return query
 
     def forget(self, wanted: Callable[[HeldQuery], bool] = lambda _: False) -> None:

@@ -25,6 +25,13 @@ def in_order(photos: Iterable[Photo]) -> list[Photo]:
         if photo.person is None:
             return 1, natural(photo.name), photo.digest
         stem = photo.name.rpartition("/")[2]
-        return 0, natural(photo.person), natural(stem), photo.gallery == "test", photo.digest
+        return (
+            0,
+            natural(photo.person),
+            natural(stem),
+            photo.gallery == "test",
+            photo.digest,
+            photo.name,
+        )
 
     return sorted(photos, key=key)

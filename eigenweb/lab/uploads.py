@@ -17,6 +17,7 @@ class Choices:
     gallery: str = "training"
     person: str | None = None
     shape: str | None = None
+    camera: bool = False  # taken with the page's own camera, so never ready-cropped
 
 
 class Upload:

@@ -1,12 +1,11 @@
 """Work that runs beside the requests, shows progress, can be cancelled and shares the cores."""
 
 import math
-import os
 import secrets
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 from eigenweb import settings
 from eigenweb.errors import CancelledError, NotFoundError, TooManyError
 from eigenweb.progress import reporting
+from eigenweb.threads import CORES
 
 T = TypeVar("T")
 Owner = str | None  # None is whoever runs the server
@@ -86,6 +86,7 @@ class Job:
         self.outcome: futures.Future[Any] = futures.Future()
         self.watchers = 0
         self.last_watched = math.inf  # an import goes on with nobody watching
+        self.cores = turns.cores if owner is None else 1  # others must share them
         self._has_core = False
         self._turns = turns
 
@@ -132,14 +133,6 @@ class Job:
             self._turns.give_back(self)
             places.release()
 
-    def map(self, work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
-        """Like `map`, on every core for whoever runs the server, and on one for others."""
-        if self.owner is not None:
-            yield from map(work, items)
-            return
-        with futures.ThreadPoolExecutor(self._turns.cores) as pool:
-            yield from pool.map(work, items)
-
     def rest(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
@@ -151,7 +144,7 @@ class Jobs:
     """Each job has a thread. Its `scope` names the data that it works on."""
 
     def __init__(self) -> None:
-        self._turns = Turns(max(2, min(4, os.cpu_count() or 2)))
+        self._turns = Turns(CORES)
         self._lock = threading.RLock()
         self._alive: set[Job] = set()
         self._answers: dict[Hashable, Job] = {}  # asked for through `answer`, not yet handed over
@@ -200,6 +193,10 @@ class Jobs:
             raise PendingError(job)
         result: T = job.outcome.result()
         return result
+
+    def wait(self, key: Hashable, seconds: float) -> None:
+        """Until the job with this key has ended, if that is soon."""
+        futures.wait([job.outcome for job in self.find(lambda job: job.key == key)], seconds)
 
     def find(self, wanted: Callable[[Job], bool]) -> list[Job]:
         with self._lock:

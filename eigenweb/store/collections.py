@@ -58,10 +58,11 @@ def rename(db: Database, collection_id: str, name: str) -> None:
         sql.execute("UPDATE collections SET name = ? WHERE id = ?", [name, collection_id])
 
 
-def set_framing(db: Database, collection_id: str, framing: str, fixed: bool) -> None:
+def set_framing(db: Database, collection_id: str, framing: str, fixed: bool = False) -> None:
+    """Once it is `fixed`, it stays marked so."""
     with db.write() as sql:
         sql.execute(
-            "UPDATE collections SET framing = ?, framing_fixed = ? WHERE id = ?",
+            "UPDATE collections SET framing = ?, framing_fixed = framing_fixed OR ? WHERE id = ?",
             [framing, fixed, collection_id],
         )
 

@@ -56,6 +56,18 @@ def latest(db: Database, collection_id: str, student_id: str | None) -> str | No
     return str(row[0]) if row else None
 
 
+def live(db: Database, collection_id: str, student_id: str | None) -> list[str]:
+    """Those that are running or still have photos, newest first."""
+    with db.read() as sql:
+        rows = sql.execute(
+            "SELECT id FROM imports WHERE collection_id = ? AND student_id IS ? AND (state ="
+            " 'running' OR EXISTS (SELECT 1 FROM photos WHERE import_id = imports.id))"
+            " ORDER BY rowid DESC",
+            [collection_id, student_id],
+        )
+        return [each for (each,) in rows]
+
+
 def erase(db: Database, collection_id: str, student_id: str | None) -> None:
     """Delete a student's imports into a collection, with their photos and reports."""
     with db.write() as sql:

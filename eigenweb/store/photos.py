@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from eigenweb.store.database import Database
 
-_COLUMNS = "id, name, person, gallery, digest, width, height, crop, student_id"
+_COLUMNS = "id, name, person, gallery, digest, width, height, crop, student_id, framing"
 
 
 class Photo(NamedTuple):
@@ -18,6 +18,7 @@ class Photo(NamedTuple):
     height: int
     crop: str | None = None  # a box set by hand, as "x,y,width,angle"
     student_id: str | None = None
+    framing: str | None = None  # as its ZIP or the camera stated it
 
     @property
     def size(self) -> tuple[int, int]:
@@ -62,7 +63,7 @@ def stage(db: Database, import_id: str, batch: Iterable[tuple[Photo, bytes, byte
         for photo, thumbnail, data in batch:
             cursor = sql.execute(
                 f"INSERT INTO photos ({_COLUMNS}, import_id, bytes)"
-                " VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                " VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [*photo[1:], import_id, len(data)],
             )
             staged.append(photo._replace(id=cursor.lastrowid or 0))
@@ -99,7 +100,7 @@ def copy(db: Database, source_id: str, target_id: str, student_id: str | None) -
     """Copy every photo of one collection into another, with what was prepared from it."""
     with db.write() as sql:
         rows = sql.execute("SELECT id FROM photos WHERE collection_id = ?", [source_id]).fetchall()
-        kept = "name, person, gallery, digest, width, height, bytes, crop"
+        kept = "name, person, gallery, digest, width, height, bytes, crop, framing"
         for (photo_id,) in rows:
             copy_id = sql.execute(
                 f"INSERT INTO photos (collection_id, student_id, {kept})"

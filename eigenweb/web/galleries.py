@@ -25,7 +25,8 @@ def browse() -> Response:
     if "import" in asked:
         report = importer.status(lab(), g.visitor, g.collection, asked["import"])
     result = work_on(lambda source: browsing.browse(source, asked))
-    return respond("galleries/browse.html", result, report=report, show=show)
+    history = importer.history(lab(), g.visitor, g.collection)
+    return respond("galleries/browse.html", result, report=report, show=show, history=history)
 
 
 @blueprint.post("/photos/edit")
@@ -57,6 +58,8 @@ def edit() -> Response:
 def rename_person() -> Response:
     asked = params()
     old, new = asked.get("person", ""), asked.required_label("name")
+    if (known := editing.spelled(lab(), g.collection, new)) != old:
+        new = known or new
     if new != old and editing.has_person(lab(), g.collection, new):
         detail = f"All the photos of both will belong to “{new}”."
         if page := asking(f"Merge “{old}” into “{new}”?", detail, "Merge them", _back()):
@@ -78,7 +81,8 @@ def photo(photo_id: int) -> Response:
 @needs(Right.SEE)
 def pixels(photo_id: int, kind: str) -> Response:
     if kind == "face":
-        return picture(pictures.jpeg(photo_page.face_picture(lab(), g.collection, photo_id)))
+        face = work_on(lambda source: photo_page.face_of(source, photo_id), wait=True)
+        return picture(pictures.jpeg(pictures.grey(face)))
     return picture(photo_page.picture(lab(), g.collection, photo_id, thumbnail=kind == "thumbnail"))
 
 

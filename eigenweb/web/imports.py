@@ -4,6 +4,7 @@ from typing import cast
 
 from flask import Blueprint, Response, g, request, url_for
 
+from eigenweb import settings
 from eigenweb.classroom import classes
 from eigenweb.errors import BadInputError
 from eigenweb.lab.access import Right
@@ -29,7 +30,8 @@ def choices() -> Choices:
                 "Tick the box to agree that your classmates will see these photos (`consent`)."
             )
         person = g.visitor.student.nickname
-    return Choices(asked.choice("gallery", *GALLERIES), person, asked.get("shape"))
+    gallery = asked.choice("gallery", *GALLERIES)
+    return Choices(gallery, person, asked.get("shape"), "camera" in asked)
 
 
 @blueprint.post("/photos")
@@ -49,6 +51,7 @@ def add() -> Response:
 @blueprint.get("/imports/<import_id>")
 @needs(Right.ADD)
 def progress(import_id: str) -> Response:
+    lab().jobs.wait(import_id, settings.PATIENCE_SECONDS / 2)
     status = importer.status(lab(), g.visitor, g.collection, import_id)
     if status.state == "running" or wants_json():
         return respond("galleries/import.html", status)

@@ -12,10 +12,12 @@ from eigenweb import settings
 from eigenweb.errors import EigenwebError, SignInError, StorageError, UnfitGalleryError
 from eigenweb.figures import pictures
 from eigenweb.lab.access import SAMPLE
+from eigenweb.lab.held_queries import QueryGoneError
 from eigenweb.lab.results import plain
 from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.guards import DOCUMENT_POLICY
 from eigenweb.web.site import wants_json
+from eigenweb.web.template_helpers import link
 
 _PLAIN_WORDS = {
     404: "There is no such page. Check the address, or start again from the collections.",
@@ -75,6 +77,9 @@ def download(data: bytes, name: str, *, inline: bool = False) -> Response:
 def explain(error: Exception) -> Response:
     if isinstance(error, PendingError):
         return respond("pending.html", error.job)
+    if isinstance(error, QueryGoneError) and not wants_json() and "chart" not in request.args:
+        page = (request.view_args or {}).get("page", "match").partition("/")[0]
+        return done(link(page, query=None, box=None, expired="yes"))
     if isinstance(error, SignInError) and not wants_json():
         return done(url_for("sign_in.form"))
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -58,6 +58,7 @@ def state() -> dict[str, str]:
     """The URL's parameters, with the recipe's defaults resolved where the page knows them."""
     if "state" not in g:
         g.state = dict(joined(request.args))
+        g.state.pop("expired", None)  # a notice, which is shown once
         if "recipe" in g:
             g.state |= g.recipe.typed()
     known: dict[str, str] = g.state

@@ -10,7 +10,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="session")
 def browser(tmp_path_factory):
     camera = tmp_path_factory.mktemp("camera") / "face.mjpeg"
-    camera.write_bytes(b"".join(scene((7, number)) * 15 for number in range(1, 6)))
+    camera.write_bytes(b"".join(scene((7, number)) * 20 for number in range(1, 6)))
     installed = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(

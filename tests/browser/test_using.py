@@ -1,7 +1,9 @@
+import io
 import re
 
+from PIL import Image
 from playwright.sync_api import expect
-from support import SAMPLE, people, png, scene, write
+from support import SAMPLE, encoded, noise, people, png, scene, write
 
 
 def upload(data, name="query.jpg"):
@@ -165,3 +167,35 @@ def test_it_all_works_without_javascript(visit, server):
     page.get_by_role("button", name="Update").click()
     expect(page).to_have_url(re.compile("query=.*components=2"))
     expect(best_match(page)).to_contain_text("p2")
+
+
+def test_a_reload_during_an_import_shows_its_progress_and_cancel_works(page):
+    create(page, "Slow")
+    walls = [
+        upload(
+            encoded(Image.open(io.BytesIO(noise(n, (90, 60)))).resize((1000, 700)), "JPEG"),
+            f"{n}.jpg",
+        )
+        for n in range(80)
+    ]
+    page.get_by_label("Add files").set_input_files(walls)
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Cancel").click(delay=900)
+    expect(page.locator("#import .working")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Add the first photos")).to_be_visible()
+
+
+def test_on_a_small_phone_nothing_hides_the_ticked_photo_or_widens_the_page(visit, server):
+    page = visit(server.url, 320)
+    create(page, "Phone")
+    page.get_by_label("Person, if all are of one").fill("W" * 100)
+    page.get_by_label("Add files").set_input_files(
+        [upload(png(p, 1), f"{p}.png") for p in range(1, 41)]
+    )
+    box = page.get_by_label("Select 21.png")
+    box.evaluate("(box) => box.closest('li').scrollIntoView({block: 'end'})")
+    box.check()
+    photo = page.get_by_alt_text("21.png").bounding_box()
+    assert photo["y"] + photo["height"] <= page.locator(".actions").bounding_box()["y"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320

@@ -93,7 +93,7 @@ class TestFinding:
         for n in range(8):
             scene(portraits[n * 30], 0.55, at=(30 + 120 * n, 80), page=page)
         assert len(find_faces(page)) == 8
-        boxes = find_faces(scene(portraits[200], 2, at=(400, 300), page=page))
+        boxes = find_faces(scene(portraits[200], 2, at=(400, 300), page=page), background=True)
         assert len(boxes) == 9
         assert boxes[0].y > 300
 

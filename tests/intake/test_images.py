@@ -143,3 +143,15 @@ def test_too_many_bytes_are_refused(portraits, encode, monkeypatch):
     monkeypatch.setattr(settings, "PHOTO_BYTES", 1000)
     with pytest.raises(TooLargeError, match=r"0\.001 MB"):
         decode(encode(portraits[0]), "a")
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_is_stored_as_it_came_less_its_metadata(portraits, encode, progressive):
+    exif, image = Image.Exif(), portraits[0].convert("RGB")
+    exif[ExifTags.Base.Artist] = "secret"
+    data = encode(
+        image, "JPEG", exif=exif, comment=b"secret", xmp=b"secret", progressive=progressive
+    )
+    assert decode(data + b"a secret film", "a").stored() == encode(
+        image, "JPEG", progressive=progressive
+    )

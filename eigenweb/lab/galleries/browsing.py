@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 from eigenweb.errors import BadInputError
+from eigenweb.lab.arrivals import spelling
 from eigenweb.lab.galleries import marks
 from eigenweb.lab.galleries.marks import Mark
 from eigenweb.lab.models.snapshot import GALLERIES
@@ -20,7 +21,7 @@ class Tile:
     id: int
     name: str
     mark: str | None
-    has_face: bool
+    mark_kind: str | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Galleries:
     people: list[str]
     faceless: int
     copies: int
+    doubtful: int  # photos whose face or person the user should check
     marked: int
     mine: int
     last_import: str | None
@@ -65,6 +67,7 @@ def browse(source: StoredSource, params: Params) -> Galleries:
         people=list(dict.fromkeys(p.person for p in snapshot.photos if p.person)),
         faceless=len(snapshot.faceless),
         copies=sum(mark.kind == "copy" for mark in marked.values()),
+        doubtful=sum(mark.kind in ("misfiled", "several faces") for mark in marked.values()),
         marked=len(marked),
         mine=sum(photo.student_id == source.job.owner for photo in snapshot.photos),
         last_import=imports.latest(source.lab.db, source.collection.id, source.job.owner),
@@ -93,16 +96,21 @@ def selection(source: StoredSource, params: Params, ticked: list[str]) -> list[P
 
 
 def _search(source: StoredSource, params: Params) -> list[Photo]:
-    gallery = params.choice("gallery", *GALLERIES, "marked")
-    marked, words = marks.of(source), (params.label("q") or "").casefold().split()
-    return [
+    """A person's whole name finds only that person. Other words are sought in names and paths."""
+    gallery, marked = params.choice("gallery", *GALLERIES, "marked"), marks.of(source)
+    listed, typed = source.snapshot.photos, params.label("q") or ""
+    person = spelling(listed)(typed)
+    found = [photo for photo in listed if photo.person == person] or [
         photo
-        for photo in source.snapshot.photos
-        if (photo.id in marked if gallery == "marked" else photo.gallery == gallery)
-        and all(word in f"{photo.person or 'unlabelled'} {photo.name}".casefold() for word in words)
+        for photo in listed
+        if all(
+            w in f"{photo.person or 'unlabelled'} {photo.name}".casefold()
+            for w in typed.casefold().split()
+        )
     ]
+    return [p for p in found if (p.id in marked if gallery == "marked" else p.gallery == gallery)]
 
 
 def _tile(photo: Photo, mark: Mark | None) -> Tile:
-    has_face = not mark or mark.kind != "no face"
-    return Tile(photo.id, photo.name, mark.text if mark else None, has_face)
+    kind, text = mark or (None, None)
+    return Tile(photo.id, photo.name, text, kind)

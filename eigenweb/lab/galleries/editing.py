@@ -1,16 +1,19 @@
 """Changing photos: their people, galleries and crops."""
 
 import itertools
+from functools import partial
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
 from eigenweb.framing.geometry import Box
+from eigenweb.lab import arrivals
 from eigenweb.lab.access import Right, Visitor
 from eigenweb.lab.galleries.photo import may_crop, stored_photo
 from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.models import stored_faces
 from eigenweb.lab.ordering import natural
 from eigenweb.lab.params import Params, crop_text
-from eigenweb.store import photos
+from eigenweb.store import collections, photos
 from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
 
@@ -20,12 +23,35 @@ def edit(lab: Lab, collection: Collection, chosen: list[Photo], params: Params) 
     with lab.changing(collection.id):
         if action == "delete":
             photos.delete(lab.db, [photo.id for photo in chosen])
-        elif action == "person":
-            photos.change(lab.db, "person", {p.id: params.label("person") for p in chosen})
+            reframe(lab, collection)
         elif action == "every":
             photos.change(lab.db, "person", _in_runs(lab, collection, chosen, params))
         else:
-            photos.change(lab.db, "gallery", {photo.id: action for photo in chosen})
+            # A name that was typed counts, whichever button was pressed.
+            if action == "person" or "person" in params:
+                person = spelled(lab, collection, params.label("person"))
+                photos.change(lab.db, "person", {photo.id: person for photo in chosen})
+            if action != "person":
+                photos.change(lab.db, "gallery", {photo.id: action for photo in chosen})
+
+
+def spelled(lab: Lab, collection: Collection, person: str | None) -> str | None:
+    return arrivals.spelling(photos.of_collection(lab.db, collection.id))(person)
+
+
+def suitable_framing(lab: Lab, collection: Collection, held: list[Photo]) -> str:
+    """The one that a user has set, or else the one that suits these photos."""
+    now = collections.get(lab.db, collection.id) or collection
+    if now.framing_fixed:
+        return now.framing
+    return arrivals.framing_for(held, partial(stored_faces.image_of, lab.db))
+
+
+def reframe(lab: Lab, collection: Collection) -> str:
+    """Call this in every transaction that adds or deletes photos."""
+    framing = suitable_framing(lab, collection, photos.of_collection(lab.db, collection.id))
+    collections.set_framing(lab.db, collection.id, framing)
+    return framing
 
 
 def has_person(lab: Lab, collection: Collection, person: str) -> bool:

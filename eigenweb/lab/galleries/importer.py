@@ -2,21 +2,19 @@
 
 import logging
 import secrets
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 
 from eigenweb.errors import BadInputError, EigenwebError, NotFoundError, StorageError
 from eigenweb.intake import reader
 from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto, ShapeChoice, Skipped
 from eigenweb.lab import arrivals
 from eigenweb.lab.access import Visitor
-from eigenweb.lab.arrivals import Arrival
-from eigenweb.lab.galleries import quotas, staging
+from eigenweb.lab.galleries import editing, quotas, staging
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_faces
-from eigenweb.lab.results import NOT_IN_JSON
 from eigenweb.lab.uploads import Choices, Upload
 from eigenweb.runtime.jobs import Job
 from eigenweb.store import collections, imports, photos
@@ -40,7 +38,9 @@ class Report:
     unlabelled: int = 0
     faceless: int = 0
     framing: str | None = None  # where this import chose it
-    was: str | None = field(default=None, metadata=NOT_IN_JSON)  # the framing before it
+    names: list[str] = field(default_factory=list)  # of its first few people, or photos
+    camera: bool = False
+    ended: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) ->
 
     def read(job: Job) -> Items:
         try:
-            yield from reader.read(upload.files, upload.choices.shape, job.progress)
+            yield from reader.read(upload.files, upload.choices.shape, job.progress, job.cores)
         except AmbiguousShapeError as error:
             upload.shapes, lab.undecided[import_id] = error.choices, upload
             raise BadInputError(f"{error.file} does not say what shape its faces have.") from None
@@ -118,25 +118,30 @@ def _add(
 ) -> None:
     db = lab.db
     with job.turn("Reading the photos"):
+        if choices.camera:
+            items = (
+                replace(i, framing="find") if isinstance(i, IncomingPhoto) else i for i in items
+            )
         arrival = staging.stage(lab, visitor, collection, import_id, items, job)
-        chosen = _choose_framing(lab, collection, arrival)
-    placed = arrival.placed(choices.gallery, choices.person)
-    framer = stored_faces.framer_of(
-        db, photos.of_collection(db, collection.id) + placed, chosen.framing
-    )
+        present, exact = photos.of_collection(db, collection.id), arrival.exact
+        spelled = arrivals.spelling(present)
+        placed = [
+            photo
+            if photo.id in exact and not choices.person
+            else photo._replace(person=spelled(photo.person))
+            for photo in arrival.placed(choices.gallery, choices.person)
+        ]
+        framing = editing.suitable_framing(lab, collection, present + placed)
+    framer = stored_faces.framer_of(db, present + placed, framing)
     sizes = stored_faces.prepare(db, placed, framer, job)
     with lab.changing(collection.id, keep_derived=bool(collection.class_id)):
         job.progress(1)
         present = photos.of_collection(db, collection.id)
-        fresh, repeats = arrivals.without_repeats(placed, present)
+        fresh, repeats = arrivals.without_repeats(placed, exact, present)
         quotas.check_collection(visitor, collection, present + fresh)
         photos.publish(db, collection.id, fresh)
-        now = collections.get(db, collection.id) or collection
-        reframed = (
-            fresh and not now.framing_fixed and (chosen.framing != now.framing or not present)
-        )
-        if reframed:
-            collections.set_framing(db, collection.id, chosen.framing, chosen.framing_fixed)
+        before = collections.get(db, collection.id) or collection
+        after = editing.reframe(lab, collection)
         report = Report(
             added=len(fresh),
             skipped=[each._asdict() for each in arrival.skipped + repeats],
@@ -145,8 +150,12 @@ def _add(
             people=len({photo.person for photo in fresh} - {None}),
             unlabelled=sum(photo.person is None for photo in fresh),
             faceless=sum(photo.id not in sizes for photo in fresh),
-            framing=chosen.framing if reframed else None,
-            was=now.framing,
+            framing=after
+            if after != before.framing or not (present or before.framing_fixed)
+            else None,
+            names=list(dict.fromkeys(photo.person or photo.name for photo in fresh))[:3],
+            camera=choices.camera,
+            ended=time.time(),
         )
         imports.end(db, import_id, "done", asdict(report))
     for listener in lab.after_import:
@@ -173,10 +182,16 @@ def undo(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> 
     status(lab, visitor, collection, import_id)
     lab.jobs.stop(lambda job: job.key == import_id)
     with lab.changing(collection.id):
-        report = status(lab, visitor, collection, import_id)
         imports.end(lab.db, import_id, "undone", {})
-        if report.framing and report.was and not collection.framing_fixed:
-            collections.set_framing(lab.db, collection.id, report.was, fixed=False)
+        editing.reframe(lab, collection)
+
+
+def history(lab: Lab, visitor: Visitor, collection: Collection) -> list[Status]:
+    """The visitor's imports that are running or still have photos here, newest first."""
+    return [
+        status(lab, visitor, collection, each)
+        for each in imports.live(lab.db, collection.id, visitor.id)
+    ]
 
 
 def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, shape: str) -> str:
@@ -187,20 +202,6 @@ def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, sh
         raise NotFoundError("That upload is no longer held here. Add the file again.")
     upload.choices = replace(upload.choices, shape=shape)
     return start(lab, visitor, collection, upload)
-
-
-def _choose_framing(lab: Lab, collection: Collection, arrival: Arrival) -> Collection:
-    """Until a user has set it, the framing suits all the photos, in whatever order they came."""
-    if collection.framing_fixed or not arrival.photos:
-        return collection
-    present = photos.of_collection(lab.db, collection.id)
-    if arrival.stated_framing and not present:
-        return collection._replace(framing=arrival.stated_framing, framing_fixed=True)
-    return collection._replace(
-        framing=arrivals.framing_for(
-            present + arrival.photos, partial(stored_faces.image_of, lab.db)
-        )
-    )
 
 
 @contextmanager

@@ -1,15 +1,25 @@
-"""Photos that the user should look at: misses, copies and odd sizes."""
+"""Photos that the user should look at: misses, copies, doubtful labels and odd sizes."""
 
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from eigenweb import settings
+from eigenweb.core.arrays import UNLABELLED, person_means, unit_length
+from eigenweb.core.recipe import Recipe
 from eigenweb.framing.choice import uniform_size
+from eigenweb.lab.models import datasets, likeness
+from eigenweb.lab.models.framer import ORDINARY_RATIO
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.store.photos import Photo
 
+# A photo is doubted if its likeness to another person exceeds that to its own by this much.
+_FAR_MORE_ALIKE = 0.15
+
 
 class Mark(NamedTuple):
-    kind: Literal["no face", "copy", "odd size"]
+    kind: Literal["no face", "copy", "misfiled", "several faces", "odd size"]
     text: str
 
 
@@ -20,11 +30,34 @@ def of(source: Source) -> dict[int, Mark]:
     # Photos whose faces are found may have any size.
     if snapshot.framing == "as-is" and (usual := uniform_size([p.size for p in snapshot.photos])):
         for photo in snapshot.photos:
-            if photo.size != usual:
+            if photo.size != usual and max(photo.size) <= ORDINARY_RATIO * max(usual):
                 text = "Odd size: {}×{} among {}×{}".format(*photo.size, *usual)
                 marks[photo.id] = Mark("odd size", text)
     missed = {photo.id: Mark("no face", "No face found") for photo in snapshot.faceless}
-    return marks | copies(snapshot.photos) | missed
+    for photo_id, pick in snapshot.picks.items():
+        marks[photo_id] = Mark("several faces", f"{pick.among} faces: is this the right one?")
+    return marks | _misfiled(source) | copies(snapshot.photos) | missed
+
+
+def _misfiled(source: Source) -> dict[int, Mark]:
+    """Photos that are far more like another person's photos than like the rest of their own."""
+    snapshot = source.snapshot
+    if len(snapshot.people) < 2 or len(snapshot.photos) > settings.LABEL_CHECK_PHOTOS:
+        return {}
+    dataset = datasets.load(source, Recipe())
+    named = np.flatnonzero(dataset.labels != UNLABELLED)
+    labels = dataset.labels[named]
+    rows = likeness.directions(likeness.features_of(dataset.faces[named]), len(snapshot.people))
+    counts = np.bincount(labels)
+    sums = person_means(rows, labels)[1] * counts[:, None]
+    own = np.vecdot(rows, unit_length(sums[labels] - rows))
+    others = rows @ unit_length(sums).T
+    others[np.arange(len(labels)), labels] = -1
+    doubted = (others.max(axis=1) > np.maximum(own, 0) + _FAR_MORE_ALIKE) & (counts[labels] > 2)
+    return {
+        dataset.photos[row].id: Mark("misfiled", f"Looks more like {snapshot.people[other]}")
+        for row, other in zip(named[doubted], others.argmax(axis=1)[doubted], strict=True)
+    }
 
 
 def copies(photos: list[Photo]) -> dict[int, Mark]:

@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from PIL import Image
-
 from eigenweb.core.arrays import Bytes
 from eigenweb.errors import NotFoundError
 from eigenweb.framing.faces import find_faces
-from eigenweb.framing.geometry import Box
+from eigenweb.framing.geometry import Box, cut_face
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import marks
 from eigenweb.lab.laboratory import Lab
-from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.models.source import Source
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import parse_box
 from eigenweb.lab.results import NOT_IN_JSON
-from eigenweb.store import derived as stored
 from eigenweb.store import photos
 from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
@@ -34,27 +31,45 @@ class PhotoView:
     by_hand: bool
     box: Box | None
     boxes: list[Box]
+    faces: list[Bytes] = field(metadata=NOT_IN_JSON)  # in the boxes
     face: Bytes | None = field(metadata=NOT_IN_JSON)
 
 
 def inspect(source: StoredSource, photo_id: int, rights: Right) -> PhotoView:
-    photo = source.snapshot.photo(str(photo_id))
-    finding = source.snapshot.framing == "find"
-    boxes = _boxes(source, photo.id) if finding else []
+    photo, snapshot = source.snapshot.photo(str(photo_id)), source.snapshot
+    box, boxes, faces, is_ordinary = None, [], [], source.framer.is_ordinary(photo)
+    if is_ordinary:
+        with source.working("Finding the face"):
+            image = source.image(photo)
+            box = parse_box(photo.crop) if photo.crop else None
+            if not box and (found := find_faces(image)):
+                box = found[snapshot.picks[photo.id].number if photo.id in snapshot.picks else 0]
+            boxes = find_faces(image, background=True)
+            if snapshot.framing == "as-is":
+                frame = source.framer.gallery.frame
+                box = box if photo.crop or not box else box.place(frame).rounded()
+                boxes = [each.place(frame).rounded() for each in boxes]
+            faces = [cut_face(image, each) for each in boxes]
     mark = marks.of(source).get(photo.id)
-    box = parse_box(photo.crop) if photo.crop and finding else next(iter(boxes), None)
-    face = next(iter(source.faces([photo])))[1]
     return PhotoView(
         *photo[:4],
-        photo.width,
-        photo.height,
+        *photo.size,
         mark=mark.text if mark else None,
-        may_crop=finding and may_crop(photo, source.job.owner, rights),
-        by_hand=bool(photo.crop and finding),
+        may_crop=is_ordinary and may_crop(photo, source.job.owner, rights),
+        by_hand=bool(photo.crop) and is_ordinary,
         box=box,
         boxes=boxes,
-        face=face if face.size else None,
+        faces=faces,
+        face=None if photo in snapshot.faceless else face_of(source, photo.id),
     )
+
+
+def face_of(source: Source, photo_id: int) -> Bytes:
+    photo, pick = source.snapshot.photo(str(photo_id)), source.snapshot.picks.get(photo_id)
+    face = pick.face if pick else next(iter(source.faces([photo])))[1]
+    if not face.size:
+        raise NotFoundError(f"No face was found in {photo.name}.")
+    return face
 
 
 def picture(lab: Lab, collection: Collection, photo_id: int, *, thumbnail: bool = False) -> bytes:
@@ -62,14 +77,6 @@ def picture(lab: Lab, collection: Collection, photo_id: int, *, thumbnail: bool 
     if data is None:
         raise NotFoundError("That photo was deleted a moment ago.")
     return data
-
-
-def face_picture(lab: Lab, collection: Collection, photo_id: int) -> Image.Image:
-    photo = stored_photo(lab, collection, photo_id)
-    for row in stored.prepared(lab.db, collection.framing, [photo.id]):
-        if row.data:
-            return Image.frombytes("L", (row.width, row.height), row.data)
-    raise NotFoundError(f"No face was found in {photo.name}.")
 
 
 def stored_photo(lab: Lab, collection: Collection, photo_id: int) -> Photo:
@@ -81,8 +88,3 @@ def stored_photo(lab: Lab, collection: Collection, photo_id: int) -> Photo:
 
 def may_crop(photo: Photo, owner: str | None, rights: Right) -> bool:
     return Right.EDIT in rights or (Right.ADD in rights and photo.student_id == owner)
-
-
-@derived("Finding the face")
-def _boxes(source: Source, photo_id: int) -> list[Box]:
-    return find_faces(source.image(source.snapshot.by_id[photo_id]))

@@ -12,8 +12,9 @@ from eigenweb.runtime.jobs import Job
 from eigenweb.store import photos
 from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
+from eigenweb.threads import mapped
 
-_BATCH_PHOTOS, _BATCH_PIXELS = 200, 2_000_000
+_BATCH_PHOTOS, _BATCH_PIXELS = 200, 8_000_000
 
 
 def stage(
@@ -29,7 +30,7 @@ def stage(
     batch: list[tuple[Photo, IncomingPhoto]] = []
 
     def flush() -> None:
-        rows = list(job.map(_encoded, batch))
+        rows = list(mapped(_encoded, batch, job.cores))
         with lab.db.write():
             quotas.check_student(lab, visitor, len(rows), sum(len(data) for _, _, data in rows))
             arrival.photos += photos.stage(lab.db, import_id, rows)

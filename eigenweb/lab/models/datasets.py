@@ -46,7 +46,8 @@ def _at_size(source: Source, size: Size) -> Dataset:
     faces = np.empty((len(photos), size.height, size.width), np.uint8)
     for part in blocks(len(photos), 500):
         for photo_id, face in source.faces(photos[part]):
-            faces[rows[photo_id]] = fit_face(face, size)
+            pick = snapshot.picks.get(photo_id)
+            faces[rows[photo_id]] = fit_face(pick.face if pick else face, size)
     numbers: dict[str | None, int] = {name: i for i, name in enumerate(snapshot.people)}
     labels = np.array([numbers.get(photo.person, UNLABELLED) for photo in photos], dtype=np.intp)
     return Dataset(snapshot, photos, faces, labels, rows)
@@ -62,7 +63,7 @@ def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) ->
     """The query's face. A gallery's own photo gets exactly the face that it has there."""
     snapshot, size = source.snapshot, recipe.size or source.snapshot.size
     twin = snapshot.by_digest.get(query.digest) if box is None else None
-    if twin and (twin.crop or snapshot.framing == "as-is"):
+    if twin and twin.id not in snapshot.picks and (twin.crop or snapshot.framing == "as-is"):
         dataset = load(source, recipe)
         return Framed(dataset.faces[dataset.rows[twin.id]].copy(), [], None, "as-is")
     gallery = _cropped_gallery(source, size) if snapshot.framing == "as-is" else None

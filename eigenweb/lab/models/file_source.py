@@ -14,15 +14,17 @@ from eigenweb.intake.photos import Skipped
 from eigenweb.lab import arrivals
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models.framer import Framer
+from eigenweb.lab.models.likeness import pick_faces
 from eigenweb.lab.models.snapshot import Snapshot
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params
 from eigenweb.progress import Listener, reporting, steps
 from eigenweb.store.photos import Photo
+from eigenweb.threads import CORES, mapped
 
 ProgressBar = Callable[[str], AbstractContextManager[Listener]]
 
-_KEPT_PIXELS = 256 * 256
+_KEPT_PIXELS = 300_000_000  # Later photos wait for their framing compressed.
 
 
 class FileSource(Source):
@@ -32,22 +34,26 @@ class FileSource(Source):
         """Read the path given for each gallery, as a new collection would take it."""
         self._progress_bar = progress_bar
         super().__init__()
+        self._pixels = 0
         self._pictures: list[Image.Image | bytes] = []
         self.name, self.skipped = galleries["training"].name, list[Skipped]()
-        framing, placed = params.get("framing"), []
+        placed, exact = [], set[int]()
         for gallery, path in galleries.items():
             arrival = self._read(path, params.get("shape"))
-            framing = framing or arrival.stated_framing
-            found = arrival.placed(gallery)
+            found, exact = arrival.placed(gallery), exact | arrival.exact
             # With both paths given, the user has said which gallery each one is.
             placed += [p._replace(gallery=gallery) for p in found] if len(galleries) > 1 else found
         if len(galleries) == 1 and all(photo.gallery == "test" for photo in placed):
             placed = [photo._replace(gallery="training") for photo in placed]
-        fresh, repeats = arrivals.without_repeats(placed)
-        framing = framing or arrivals.framing_for(fresh, self.image)
-        self._faces = self._frame(fresh, framing)
-        sizes = {each: Size(face.shape[1], face.shape[0]) for each, face in self._faces.items()}
-        self.snapshot = Snapshot(fresh, sizes, framing, revision=0)
+        fresh, repeats = arrivals.without_repeats(placed, exact)
+        framing = params.get("framing") or arrivals.framing_for(fresh, self.image)
+        framed = self._frame(fresh, framing)
+        self._faces = {each: faces[0] for each, faces in framed.items() if faces}
+        sizes = {each: Size(*face.shape[::-1]) for each, face in self._faces.items()}
+        groups = {each: faces for each, faces in framed.items() if faces[1:]}
+        usable = [photo for photo in fresh if photo.id in sizes]
+        picks = pick_faces(usable, groups, lambda photo: self._faces[photo.id]) if groups else {}
+        self.snapshot = Snapshot(fresh, sizes, picks, framing, revision=0)
         self.skipped += repeats + [
             Skipped(
                 photo.name, f"No face was found in {photo.name}; crop it, or use --framing as-is."
@@ -78,9 +84,9 @@ class FileSource(Source):
                     arrival.skipped.append(item)
                     continue
                 arrival.photos.append(arrival.note(item)._replace(id=len(self._pictures)))
-                # Large photos wait for their framing compressed, or thousands would not fit.
-                small = item.image.width * item.image.height <= _KEPT_PIXELS
-                self._pictures.append(item.image if small else item.picture.stored())
+                self._pixels += item.image.width * item.image.height
+                fits = self._pixels <= _KEPT_PIXELS
+                self._pictures.append(item.image.convert("L") if fits else item.picture.stored())
         if not arrival.photos:
             raise BadInputError(
                 arrival.skipped[0].reason
@@ -94,11 +100,8 @@ class FileSource(Source):
         kept = self._pictures[photo.id]
         return images.open_stored(kept) if isinstance(kept, bytes) else kept
 
-    def _frame(self, photos: list[Photo], framing: str) -> dict[int, Bytes]:
-        faces, framer = {}, Framer(photos, framing, self.image)
+    def _frame(self, photos: list[Photo], framing: str) -> dict[int, list[Bytes]]:
+        framer = Framer(photos, framing, self.image)
+        found = mapped(framer.faces, photos, CORES if framing == "find" else 1)
         with self.working("Preparing the faces"):
-            for photo in steps(photos):
-                face = framer.face(photo)
-                if face is not None:
-                    faces[photo.id] = face
-        return faces
+            return {photo.id: next(found) for photo in steps(photos)}

@@ -7,17 +7,18 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from eigenweb import settings
 from eigenweb.core.arrays import Bytes
 from eigenweb.framing.choice import commonest_size
 from eigenweb.framing.cropped_gallery import CroppedGallery
-from eigenweb.framing.faces import find_faces, frame_query
-from eigenweb.framing.geometry import cut_face, grey_face
+from eigenweb.framing.faces import find_faces
+from eigenweb.framing.geometry import FOUND_SIZE, cut_face, grey_face
+from eigenweb.framing.reframing import frame_like
 from eigenweb.lab.models.saved_results import code_stamp
 from eigenweb.lab.params import parse_box
 from eigenweb.store.photos import Photo
 
 _EXAMPLES = 60
+ORDINARY_RATIO = 1.5  # A photo this many times the size of the usual crop is no crop.
 
 
 class Framer:
@@ -37,26 +38,29 @@ class Framer:
         self._examples = [alike[digest] for digest in heapq.nsmallest(_EXAMPLES, alike)]
 
     def stamp(self, photo: Photo) -> str:
-        """Changes whenever the photo's face would."""
-        like = self._examples if self._is_ordinary(photo) else []
+        """Changes whenever the photo's faces would."""
+        like = self._examples if self.name == "as-is" and self.is_ordinary(photo) else []
         return code_stamp("framing") + (photo.crop or "") + "".join(p.digest[:4] for p in like)
 
-    def face(self, photo: Photo) -> Bytes | None:
-        """None where a face had to be found and was not."""
-        image = self._image_of(photo)
-        if self._is_ordinary(photo) and find_faces(image):
-            return frame_query(image, self._gallery.size, self._gallery).face
-        if self.name == "as-is":
-            return grey_face(image)
-        boxes = [parse_box(photo.crop)] if photo.crop else find_faces(image)
-        return cut_face(image, boxes[0]) if boxes else None
+    def is_ordinary(self, photo: Photo) -> bool:
+        """Whether its face must be found in it, or cropped by hand."""
+        return self.name == "find" or bool(
+            self._usual and max(photo.size) > ORDINARY_RATIO * max(self._usual)
+        )
 
-    def _is_ordinary(self, photo: Photo) -> bool:
-        if self.name == "find" or self._usual is None or max(self._usual) > settings.FACE_SIDE:
-            return False
-        return max(photo.width, photo.height) > 1.5 * max(self._usual)
+    def faces(self, photo: Photo) -> list[Bytes]:
+        """Each face in the photo, the main one first. Empty for a miss."""
+        image = self._image_of(photo)
+        if not self.is_ordinary(photo):
+            return [grey_face(image)]
+        size = FOUND_SIZE if self.name == "find" else self.gallery.size
+        image = image.convert("L")
+        boxes = [parse_box(photo.crop)] if photo.crop else find_faces(image)
+        if self.name == "find" or photo.crop:
+            return [cut_face(image, box, size) for box in boxes]
+        return [frame_like(image, size, self.gallery, boxes, box).face for box in boxes]
 
     @cached_property
-    def _gallery(self) -> CroppedGallery:
+    def gallery(self) -> CroppedGallery:
         faces = [grey_face(self._image_of(photo)) for photo in self._examples]
         return CroppedGallery(np.stack(faces), self._usual)

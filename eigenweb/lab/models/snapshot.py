@@ -4,6 +4,7 @@ import functools
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from eigenweb import settings
 from eigenweb.core.arrays import Bytes, Ints
@@ -18,13 +19,26 @@ GALLERIES = ("training", "test")
 FRAMINGS = ("as-is", "find")
 
 
+class Pick(NamedTuple):
+    """The face that is taken from a photo with several."""
+
+    number: int  # 0 is the main face
+    among: int
+    face: Bytes
+
+
 class Snapshot:
-    """Who and what is in a collection. It holds no pixels."""
+    """Who and what is in a collection. It holds no pixels but those of the picks."""
 
     def __init__(
-        self, photos: Iterable[Photo], face_sizes: Mapping[int, Size], framing: str, revision: int
+        self,
+        photos: Iterable[Photo],
+        face_sizes: Mapping[int, Size],
+        picks: dict[int, Pick],
+        framing: str,
+        revision: int,
     ) -> None:
-        self.framing, self.revision = framing, revision
+        self.picks, self.framing, self.revision = picks, framing, revision
         self.photos = in_order(photos)
         self.by_id = {photo.id: photo for photo in self.photos}
         self.faceless = [photo for photo in self.photos if photo.id not in face_sizes]
@@ -37,7 +51,7 @@ class Snapshot:
         self.size = Size(*(max(side, settings.SMALLEST_FACE_SIDE) for side in commonest))
         contents = [(p.digest, p.name, p.person, p.gallery, p.crop) for p in usable]
         self.fingerprint = hashlib.sha256(ascii((framing, contents)).encode()).hexdigest()[:12]
-        self.nbytes = 800 * len(self.photos)
+        self.nbytes = 800 * len(self.photos) + sum(pick.face.nbytes for pick in picks.values())
 
     def photo(self, reference: str) -> Photo:
         """A photo by its id, or by its name."""

@@ -22,6 +22,7 @@ from eigenweb.store import derived, photos
 from eigenweb.store.database import Database
 from eigenweb.store.derived import Prepared
 from eigenweb.store.photos import Photo
+from eigenweb.threads import mapped
 
 _BATCH = 64
 
@@ -50,25 +51,41 @@ def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> 
     known = {row.photo_id: row for row in rows}
     missing = [p for p in wanted if p.id not in known or known[p.id].stamp != framer.stamp(p)]
     for start in range(0, len(missing), _BATCH):
-        batch: list[Prepared] = []
+        main: list[Prepared] = []
+        groups = []
         with job.turn("Finding the faces" if framer.name == "find" else "Preparing the faces"):
-            for row in job.map(partial(_framed, framer), missing[start : start + _BATCH]):
-                batch.append(row)
-                job.progress((start + len(batch)) / len(missing))
-        derived.keep_prepared(db, framer.name, batch)
-        known |= {row.photo_id: row._replace(data=b"") for row in batch}
+            batch = missing[start : start + _BATCH]
+            for photo, found in zip(batch, mapped(framer.faces, batch, job.cores), strict=True):
+                main.append(_row(photo, framer, found[:1]))
+                groups += [_row(photo, framer, found)] if found[1:] else []
+                job.progress((start + len(main)) / len(missing))
+        with db.write():
+            derived.keep_prepared(db, framer.name, main)
+            derived.keep_prepared(db, f"{framer.name} groups", groups)
+        known |= {row.photo_id: row._replace(data=b"") for row in main}
     return {row.photo_id: Size(row.width, row.height) for row in known.values() if row.height}
 
 
 def faces(db: Database, wanted: Sequence[Photo], framer: Framer) -> Iterator[tuple[int, Bytes]]:
+    """Each photo's main face, which is empty for a miss."""
     unread = {photo.id: photo for photo in wanted}
     for row in derived.prepared(db, framer.name, list(unread)):
         photo = unread.pop(row.photo_id)
         if row.stamp != framer.stamp(photo) or len(row.data) != row.height * row.width:
-            row = _framed(framer, photo)
+            row = _row(photo, framer, framer.faces(photo)[:1])
         yield photo.id, np.frombuffer(row.data, np.uint8).reshape(row.height, row.width)
     if unread:
         raise ChangedError
+
+
+def groups(db: Database, wanted: Sequence[Photo], framer: Framer) -> dict[int, list[Bytes]]:
+    """By photo id: all the faces of the photos that have several."""
+    stamps = {photo.id: framer.stamp(photo) for photo in wanted if framer.is_ordinary(photo)}
+    return {
+        row.photo_id: list(np.frombuffer(row.data, np.uint8).reshape(-1, row.height, row.width))
+        for row in derived.prepared(db, f"{framer.name} groups", list(stamps))
+        if row.stamp == stamps[row.photo_id]
+    }
 
 
 def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
@@ -95,8 +112,8 @@ def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
     return features
 
 
-def _framed(framer: Framer, photo: Photo) -> Prepared:
-    face, stamp = framer.face(photo), framer.stamp(photo)
-    if face is None:
-        return Prepared(photo.id, stamp, 0, 0)
-    return Prepared(photo.id, stamp, face.shape[0], face.shape[1], face.tobytes())
+def _row(photo: Photo, framer: Framer, found: list[Bytes]) -> Prepared:
+    height, width = found[0].shape if found else (0, 0)
+    return Prepared(
+        photo.id, framer.stamp(photo), height, width, b"".join(f.tobytes() for f in found)
+    )

@@ -18,8 +18,10 @@ from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import saved_results, stored_faces
 from eigenweb.lab.models.framer import Framer
+from eigenweb.lab.models.likeness import pick_faces
 from eigenweb.lab.models.snapshot import Dataset, Snapshot
 from eigenweb.lab.models.source import Key, Source
+from eigenweb.lab.ordering import in_order
 from eigenweb.lab.params import Params
 from eigenweb.runtime.cache import weigh
 from eigenweb.runtime.jobs import Job, Owner
@@ -82,7 +84,7 @@ class StoredSource(Source):
         return stored_faces.image_of(self.lab.db, photo)
 
     def faces(self, photos: list[Photo]) -> Iterable[tuple[int, Bytes]]:
-        return stored_faces.faces(self.lab.db, photos, self._framer)
+        return stored_faces.faces(self.lab.db, photos, self.framer)
 
     def query(self, params: Params) -> HeldQuery | None:
         return self.lab.queries.get(params["query"], self.job.owner) if "query" in params else None
@@ -93,7 +95,7 @@ class StoredSource(Source):
         return super().describe(dataset, recipe)
 
     @cached_property
-    def _framer(self) -> Framer:
+    def framer(self) -> Framer:
         return stored_faces.framer_of(self.lab.db, self.snapshot.photos, self.snapshot.framing)
 
     def _read_snapshot(self) -> Snapshot:
@@ -101,7 +103,14 @@ class StoredSource(Source):
         listed = photos.of_collection(db, collection.id)
         framer = stored_faces.framer_of(db, listed, collection.framing)
         sizes = stored_faces.prepare(db, listed, framer, self.job)
-        return Snapshot(listed, sizes, collection.framing, collection.revision)
+        picks = {}
+        if groups := stored_faces.groups(db, listed, framer):
+            with self.working("Choosing among the faces"):
+                usable = in_order(photo for photo in listed if photo.id in sizes)
+                picks = pick_faces(
+                    usable, groups, lambda p: next(stored_faces.faces(db, [p], framer))[1]
+                )
+        return Snapshot(listed, sizes, picks, collection.framing, collection.revision)
 
     def _saved(self, key: Key, compute: Callable[[], T]) -> T:
         db, collection_id = self.lab.db, self.collection.id

@@ -1,4 +1,4 @@
-from support import people, png
+from support import SAMPLE, people, png
 
 
 def test_photos_are_moved_and_relabelled(user):
@@ -56,3 +56,17 @@ def test_names_stay_text_on_every_page(user):
     assert b"<i x" not in user.get(f"{url}/evaluate/people", chart="confusion")
     user.post(f"{url}/people", person=name, name="=1+1")
     assert b'"\'=1+1"' in user.get(f"{url}/evaluate/people", chart="confusion", format="csv")
+
+
+def test_a_typed_name_counts_with_a_move_and_takes_the_known_spelling(user):
+    url = user.create(people([1], [1, 2]), person="Ben")
+    user.add(url, people([2], [1]), person="ben")
+    user.add(url, people([3], [1]))
+    user.post(f"{url}/photos/edit", action="test", person="BEN", all="yes", q="s3")
+    assert (user.get(url)["people"], user.get(url)["test"]["count"]) == (["Ben"], 1)
+    user.post(f"{url}/people", person="Ben", name="ben")
+    assert user.get(url)["people"] == ["ben"]
+
+
+def test_a_persons_whole_name_selects_only_that_person(reader):
+    assert {photo["person"] for photo in reader.photos(SAMPLE, q="S1")} == {"s1"}

@@ -155,3 +155,13 @@ def test_a_model_file_reproduces_a_match(reader):
         list(model["labels"]),
         [112, 92],
     )
+
+
+@pytest.mark.parametrize("page", ["match", "reconstruct"])
+def test_an_expired_query_leads_to_a_page_with_a_chooser(reader, page):
+    html = reader.client.get(f"{SAMPLE}/{page}?query=gone", follow_redirects=True).text
+    assert (
+        "was forgotten" in html,
+        html.count('type="file" name="photo" class'),
+        "gone" in html,
+    ) == (True, 1, False)
