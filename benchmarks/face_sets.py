@@ -11,7 +11,7 @@ from sklearn.datasets import load_sample_images
 
 from eigenweb.core.arrays import Bytes, Flags, Ints
 from eigenweb.framing.faces import find_faces
-from eigenweb.framing.geometry import FOUND_SIZE, cut_face, fit_face, grey_face
+from eigenweb.framing.geometry import FOUND_SIZE, cut_face, fit_face
 from eigenweb.intake.sample import read_sample
 
 FRONTAL_LIGHTS = (
@@ -46,8 +46,20 @@ def yale_b(data: Path) -> tuple[FaceSet, Flags]:
     return _read(paths, np.asarray), np.array([p.stem.endswith(FRONTAL_LIGHTS) for p in paths])
 
 
-def georgia_tech(data: Path) -> FaceSet:
-    return _read(natsorted(data.glob("georgia-tech/*/*.jpg")), _found)
+def held_out(data: Path, name: str) -> list[Path]:
+    """The photos of the 2nd, 4th, 6th… person. The constants were chosen on the others."""
+    people = natsorted(path for path in (data / name).iterdir() if path.is_dir())[1::2]
+    return [path for person in people for path in natsorted(person.glob("*.jpg"))]
+
+
+def found(data: Path, name: str) -> FaceSet:
+    """The held-out people of an ordinary set. A miss is a black face, and so is wrong."""
+
+    def face(image: Image.Image) -> Bytes:
+        boxes = find_faces(image)
+        return cut_face(image, boxes[0]) if boxes else np.zeros(FOUND_SIZE[::-1], np.uint8)
+
+    return _read(held_out(data, name), face)
 
 
 def faces94(data: Path) -> FaceSet:
@@ -97,13 +109,6 @@ def non_faces(shape: tuple[int, ...], seed: int, data: Path | None, each: int = 
     pictures = [kind() for kind in (flat, gradient, noise, text, scenery) for _ in range(each)]
     size = (shape[1], shape[0])
     return np.array([fit_face(p.clip(0, 255).astype(np.uint8), size) for p in pictures])
-
-
-def _found(image: Image.Image) -> Bytes:
-    boxes = find_faces(image)
-    if boxes:
-        return cut_face(image, boxes[0])
-    return fit_face(grey_face(image), FOUND_SIZE)
 
 
 def _read(paths: Iterable[Path], frame: Callable[[Image.Image], Bytes]) -> FaceSet:

@@ -60,3 +60,17 @@ document.addEventListener("change", ({ target }) => {
   const hidden = bar && target.closest("li").getBoundingClientRect().bottom - bar.getBoundingClientRect().top;
   if (hidden > 0) scrollBy(0, hidden + 8);
 });
+
+// A result tells the sliders outside it where they stand, unless the user is moving one.
+document.addEventListener("htmx:afterSwap", () => {
+  for (const { dataset } of document.querySelectorAll("[data-slider]")) {
+    const slider = document.querySelector(`[data-sets="${dataset.slider}"]`);
+    if (slider && slider !== document.activeElement) Object.assign(slider, { max: dataset.most, value: dataset.value });
+  }
+});
+
+// A typed threshold is in the units of one distance, on one kind of face.
+document.addEventListener("change", ({ target }) => {
+  const threshold = target.form?.elements.threshold;
+  if (threshold && ["distance", "size", "lighting"].includes(target.name)) threshold.value = "";
+}, true);

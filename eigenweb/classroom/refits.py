@@ -64,8 +64,8 @@ def _catch_up(lab: Lab, job: Job) -> None:
 
 def _refit(source: StoredSource) -> float:
     """Returns the seconds that it took."""
-    began, recipe, cache = time.thread_time(), source.recipe(Params({})), source.lab.cache
-    fits.trained(source, recipe)
+    began, recipe, cache = time.thread_time(), fits.recipe_of(source, Params({})), source.lab.cache
+    fits.judge(source, recipe)
     fits.basis(source, recipe, 1)
     cache.put(source.scope, _FINISHED, source.snapshot)
     # A hundred older revisions would push all else out of the cache.

@@ -13,9 +13,12 @@ _LISTED = 10
 def matches(found: list[Match]) -> str:
     lines = []
     for match in found:
-        named = f", {match.person or 'an unlabelled photo'}" if match.verdict == "known" else ""
+        who = match.person or "an unlabelled photo"
+        named = {"near": f", {who}", "between": f", probably {who}"}.get(
+            str(match.reason), f" (nearest: {who})"
+        )
         missed = " (no face was found in it)" if match.query.framed == "missed" else ""
-        lines.append(f"{match.query.name}: {match.verdict.replace('_', ' ')}{named}{missed}")
+        lines.append(f"{match.query.name}: {str(match.verdict).replace('_', ' ')}{named}{missed}")
         lines += [
             f"  {place:>3}. {each.distance:>10.5g}  {each.person or '-':<16} {each.photo}"
             for place, each in enumerate(match.ranking, start=1)
@@ -53,8 +56,12 @@ def evaluation(
             f"Beware: {score.copies} photos are the same picture as one of another person or "
             "gallery, which falsifies the score."
         )
+    if score.no_face:
+        lines.append(f"Counted as wrong: {score.no_face} test photos, because no face was found")
     if score.left_out:
-        lines.append(f"Not scored: {score.left_out} photos with no person or no face")
+        lines.append(
+            f"Not used: {score.left_out} photos with no person, or with no face to train on"
+        )
     if curve:
         lines += ["", f"{VARIED[curve.vary]}, and the photos right:"]
         lines += [f"  {point.at:>5}  {point.correct} of {point.total}" for point in curve.points]

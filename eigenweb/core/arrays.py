@@ -42,3 +42,13 @@ def bytes_held(*holders: object) -> int:
     """The size of the arrays among the attributes of `holders`, some of which may be None."""
     values = [value for holder in holders for value in getattr(holder, "__dict__", {}).values()]
     return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+
+
+def places(labels: Ints, order: Ints | None = None) -> Ints:
+    """Each photo's place, from 0, among its person's photos when all are taken in `order`."""
+    order = np.arange(len(labels)) if order is None else order
+    grouped = order[np.argsort(labels[order], kind="stable")]
+    first_of_person = np.searchsorted(labels[grouped], labels[grouped])
+    place = np.empty(len(labels), dtype=np.intp)
+    place[grouped] = np.arange(len(labels)) - first_of_person
+    return place

@@ -1,6 +1,6 @@
 """A model: what a recipe learns from a training gallery, and how it ranks new faces."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.centred import Centred
 from eigenweb.core.lighting import PREPARATIONS
 from eigenweb.core.matcher import Matcher, Ranking
+from eigenweb.core.prior import NEUTRAL
 from eigenweb.core.projection import Projection, learn
 from eigenweb.core.recipe import Recipe
 from eigenweb.progress import blocks
@@ -56,9 +57,11 @@ class Model:
             return np.empty((0, *self.shape))
         if self.recipe.row.features:
             # Its axes run through features, so show how the photos change along each of them.
-            axes = Centred(faces.reshape(len(faces), -1)).blend(self.coordinates[:, :count])
+            axes = Centred(faces.reshape(len(faces), -1)).blend(
+                self.projection.turn(pca.weights)[:, :count]
+            )
         else:
-            axes = pca.components[:, 0]  # (c, d)
+            axes = pca.components.reshape(len(pca.components), -1)  # (c, d)
             axes = axes[:count] if directions is None else directions[:, :count].T @ axes
         return axes.reshape(-1, *self.shape)
 
@@ -71,7 +74,14 @@ class Model:
         """
         arrays: dict[str, Array] = {"coordinates": self.coordinates, "labels": self.labels}
         if (pca := self.projection.pca) is not None:
-            arrays["mean"], arrays["eigenfaces"] = pca.mean[0], pca.components[:, 0]
+            arrays["mean"], arrays["eigenfaces"] = (
+                pca.mean.ravel(),
+                pca.components.reshape(-1, pca.mean.size),
+            )
+            arrays["coordinates"] = self.projection.turn(pca.weights)
+            if (prior := self.recipe.prior) and self.recipe.uses_prior:  # fold it into both
+                arrays["mean"] = prior.mean + prior.shrink(arrays["mean"] - NEUTRAL, power=-1)
+                arrays["eigenfaces"] = prior.shrink(arrays["eigenfaces"])
             arrays["eigenvalues"], arrays["weights"] = pca.eigenvalues, pca.weights
         if self.projection.directions is not None:
             arrays["fisher"] = self.projection.directions
@@ -92,29 +102,20 @@ def describe(faces: Bytes, recipe: Recipe) -> Bytes:
         if part.start == 0:
             features = np.empty((n, seen[0].size), np.uint8)
         features[part] = seen.reshape(len(seen), -1)
-    return features
+    return recipe.prior.apply(features) if recipe.prior and recipe.uses_prior else features
 
 
 def train(
     faces: Bytes,
     labels: Ints,
     recipe: Recipe,
-    features: Bytes | None = None,
+    features: Array | None = None,
+    pca: Eigenfaces | None = None,
 ) -> Model:
-    """Learn from faces (n, h, w) and labels (n,). `features` saves describing them again."""
+    """Learn from faces (n, h, w) and labels (n,). `features` and `pca` save those steps."""
     checks.grey_faces(faces)
     labels = checks.labels_for(labels, len(faces))
-    if features is None:
-        features = describe(faces, recipe)
-    projection = learn(features, labels, recipe)
+    features = describe(faces, recipe) if features is None else features
+    projection = learn(features, labels, recipe, pca)
     matcher = Matcher(projection.training_points(features), labels, recipe)
     return Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
-
-
-def on_eigenfaces(basis: Eigenfaces, labels: Ints, recipe: Recipe) -> Model:
-    """The model that `train` would learn, from eigenfaces (k, h, w) that are already known."""
-    k, h, w = basis.components.shape
-    flat = replace(
-        basis, mean=basis.mean.reshape(1, -1), components=basis.components.reshape(k, 1, -1)
-    )
-    return Model(recipe, (h, w), Projection(flat, None), Matcher(basis.weights, labels, recipe))

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb.core.arrays import Array, Bytes, Floats, Ints, person_means
-from eigenweb.core.fast.eigenpairs import NEGLIGIBLE_IN_FLOAT32, descending_eigh
 from eigenweb.core.lighting import to_bytes
 from eigenweb.progress import blocks
 
@@ -30,7 +29,10 @@ class Prior:
         rows = features.astype(np.float32)
         people, means = person_means(rows, labels)
         within = rows - means[np.searchsorted(people, labels)].astype(np.float32)
-        variances, vectors = descending_eigh(within @ within.T, NEGLIGIBLE_IN_FLOAT32)
+        # As in `eigenfaces.pca`. Each person's mean has taken one direction away.
+        variances, vectors = (
+            each[..., len(people) :] for each in np.linalg.eigh(within @ within.T)
+        )
         ridge = RIDGE * variances.mean()
         directions = (vectors / np.sqrt(variances)).T @ within
         return cls(rows.mean(axis=0), directions, np.sqrt(ridge / (variances + ridge)))
@@ -57,3 +59,8 @@ def origin(neutral: Floats | float, rows: Array, people: int) -> Floats:
     stranger would seem to lean towards one. So with few people it stays nearer the usual face.
     """
     return np.asarray(neutral + people / (people + 2) * (rows.mean(axis=0) - neutral))
+
+
+def neutral_of(rows: Array) -> float:
+    """Where the usual face is, in bytes from `apply` or in rows that were shortened from them."""
+    return NEUTRAL if rows.dtype == np.uint8 else 0

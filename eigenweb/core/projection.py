@@ -1,6 +1,6 @@
 """What a method learns from a gallery: a way to turn features into a few coordinates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.eigenpairs import component_limit
 from eigenweb.core.fast.pca import fit, project_rows
 from eigenweb.core.fisher import fisher_directions
-from eigenweb.core.recipe import Recipe
+from eigenweb.core.lighting import to_bytes
+from eigenweb.core.prior import neutral_of, origin
+from eigenweb.core.recipe import Recipe, Share
 from eigenweb.errors import UnfitGalleryError
 
 LARGEST_OWN_CHOICE = 300
@@ -20,7 +22,10 @@ class Projection:
     """features (d,) → weights (c,) → coordinates (k,). Either step may be absent."""
 
     pca: Eigenfaces | None
-    directions: Floats | None  # (c, k)
+    directions: Floats | None = None  # (c, k)
+    # A few photos span a small space, and a stranger differs mostly outside it. With this, the
+    # length of that part, times this number, is one more coordinate.
+    residual_scale: float | None = None
 
     @property
     def components_used(self) -> int:
@@ -30,19 +35,63 @@ class Projection:
         """The coordinates (m, k) of features (m, d)."""
         if self.pca is None:
             return features
-        return self.turn(project_rows(self.pca, features))
+        weights = project_rows(self.pca, features)
+        if self.residual_scale is None:
+            return self.turn(weights)
+        lengths = self.residual_scale * residuals(self.pca, features, weights)
+        return np.column_stack([self.turn(weights), lengths])
 
     def turn(self, weights: Floats) -> Floats:
         return weights if self.directions is None else weights @ self.directions
 
     def training_points(self, features: Array) -> Array:
         """The same as `embed` for the features that were learned from, at no cost."""
-        return features if self.pca is None else self.turn(self.pca.weights)
+        if self.pca is None:
+            return features
+        points = self.turn(self.pca.weights)
+        return points if self.residual_scale is None else np.pad(points, [(0, 0), (0, 1)])
 
 
-def learn(features: Array, labels: Ints, recipe: Recipe) -> Projection:
-    """The recipe's projection for training features (n, d)."""
-    return add_fisher_step(principal_step(features, labels, recipe), labels, recipe)
+def residuals(pca: Eigenfaces, rows: Array, weights: Floats) -> Floats:
+    """‖x − its reconstruction‖ for rows (m, d) with these weights (m, k), by Pythagoras."""
+    squares = np.array([np.sum(np.square(row - pca.mean.ravel())) for row in rows])
+    left = squares - np.vecdot(weights, weights)
+    return np.sqrt(np.where(left > 1e-5 * squares, left, 0))  # less is rounding error
+
+
+def learn(
+    features: Array, labels: Ints, recipe: Recipe, pca: Eigenfaces | None = None
+) -> Projection:
+    """The recipe's projection for training features (n, d). `pca` saves doing that step again."""
+    pca = pca or principal_step(features, labels, recipe)
+    people, step = count_people(labels), recipe.row.fisher
+    if pca is None or step is None:
+        return Projection(pca)
+    if not step.keeps_all:
+        directions = fisher_directions(pca.weights, labels, people - 1, step.ridge)
+        return Projection(pca, unit_length(directions.T).T)
+    count, is_whole = len(pca.eigenvalues), keeps_whole_space(recipe, len(features))
+    if count + is_whole < 2:
+        return Projection(None)  # angles need two dimensions, so the features are compared
+    if people < 2:
+        return Projection(pca, None, 1.0 if is_whole else None)
+    # Outside the gallery's space no person's photos vary, so only the ridge scales it.
+    outside = float(np.sqrt(count / step.ridge / np.sum(pca.weights**2)))
+    directions = fisher_directions(pca.weights, labels, count, step.ridge)
+    return Projection(pca, directions, outside if is_whole else None)
+
+
+def keeps_whole_space(recipe: Recipe, photos: int) -> bool:
+    keeps_all = bool(recipe.row.fisher and recipe.row.fisher.keeps_all)
+    return keeps_all and not recipe.components and not recipe.skip and photos <= LARGEST_OWN_CHOICE
+
+
+def components_wanted(labels: Ints, recipe: Recipe) -> int | Share:
+    if not recipe.row.fisher or recipe.row.fisher.keeps_all:
+        return recipe.components or LARGEST_OWN_CHOICE
+    _check_fisherfaces(labels)
+    rank_within = int(np.count_nonzero(labels != UNLABELLED)) - count_people(labels)
+    return recipe.components or min(rank_within, LARGEST_OWN_CHOICE)
 
 
 def principal_step(features: Array, labels: Ints, recipe: Recipe) -> Eigenfaces | None:
@@ -50,41 +99,30 @@ def principal_step(features: Array, labels: Ints, recipe: Recipe) -> Eigenfaces 
         raise UnfitGalleryError("There are no training photos: add some to the training gallery.")
     if not recipe.row.has_pca:
         return None
-    is_textbook_fisher = recipe.row.fisher and not recipe.row.fisher.keeps_all
-    wanted = LARGEST_OWN_CHOICE
-    if is_textbook_fisher:
-        _check_fisherfaces(labels)
-        # S_within has this rank at most.
-        wanted = min(int(np.count_nonzero(labels != UNLABELLED)) - count_people(labels), wanted)
-    components = recipe.components or wanted
-    n, d = features.shape
-    _check_count(
-        min(recipe.skip + (components if isinstance(components, int) else 1), n - 1, d), n, d
-    )
-    pca = fit(features[:, None], components, recipe.skip)
+    wanted, (n, d) = components_wanted(labels, recipe), features.shape
+    _check_count(min(recipe.skip + (wanted if isinstance(wanted, int) else 1), n - 1, d), n, d)
+    if recipe.uses_prior:
+        # Fit with the origin as one more row, then measure every weight from that row.
+        centre: Array = origin(neutral_of(features), features, count_people(labels))
+        centre = to_bytes(centre) if features.dtype == np.uint8 else centre
+        pca = fit(np.vstack([features, centre])[:, None], wanted, recipe.skip)
+        pca = replace(
+            pca, mean=centre[None].astype(float), weights=pca.weights[:-1] - pca.weights[-1]
+        )
+    else:
+        pca = fit(features[:, None], wanted, recipe.skip)
     _check_count(min(recipe.skip + len(pca.eigenvalues), n - 1), n, d)
     if len(pca.eigenvalues) == 0 and recipe.skip:
         raise UnfitGalleryError(
             f"Skipping {recipe.skip} components leaves none in this gallery: "
             "skip fewer, or add more photos."
         )
-    if recipe.row.features and len(pca.eigenvalues) < 2:
-        return None  # angles need two dimensions, so the features themselves are compared
-    if len(pca.eigenvalues) == 0:
+    if len(pca.eigenvalues) == 0 and not recipe.row.features:
         raise UnfitGalleryError(
             f"{recipe.method.capitalize()} need at least two training photos that differ: "
-            "add another, or use the robust or pixels method."
+            "add another, or choose another method."
         )
     return pca
-
-
-def add_fisher_step(pca: Eigenfaces | None, labels: Ints, recipe: Recipe) -> Projection:
-    people, step = count_people(labels), recipe.row.fisher
-    if pca is None or step is None or people < 2:
-        return Projection(pca, None)
-    count = len(pca.eigenvalues) if step.keeps_all else people - 1
-    directions = fisher_directions(pca.weights, labels, count, step.ridge)
-    return Projection(pca, directions if step.keeps_all else unit_length(directions.T).T)
 
 
 def _check_fisherfaces(labels: Ints) -> None:

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from eigenweb import settings
 from eigenweb.core.lighting import PREPARATIONS
 from eigenweb.core.methods import DEFAULT_METHODS, METHODS, Method
+from eigenweb.core.prior import Prior
 from eigenweb.errors import BadInputError
 
 DISTANCES = ("euclidean", "manhattan", "cosine", "mahalanobis")
@@ -58,6 +59,7 @@ class Recipe:
     votes: int = 1
     strictness: float = 0.05
     threshold: float | None = None  # a raw distance, which overrules `strictness`
+    prior: Prior | None = None  # the lab sets it for found faces; nobody types it
 
     def __post_init__(self) -> None:
         parse_choice("method", self.method, METHODS)
@@ -73,6 +75,10 @@ class Recipe:
     def row(self) -> Method:
         """The method's row in the table of methods."""
         return METHODS[self.method]
+
+    @property
+    def uses_prior(self) -> bool:
+        return bool(self.prior and self.row.features)
 
     @classmethod
     def parse(cls, typed: Mapping[str, str | None], method: str = "") -> "Recipe":
@@ -94,10 +100,6 @@ class Recipe:
         if self.classifier == "vote":
             values["classifier"] = f"vote:{self.votes}"
         return {name: str(value) for name, value in values.items() if value is not None}
-
-    def with_method(self, method: str) -> "Recipe":
-        """Another method on the same faces, with that method's own components and distance."""
-        return replace(self, method=method, components=None, skip=0, distance="", threshold=None)
 
 
 def check_components(components: int | Share | None, skip: int) -> None:
@@ -128,7 +130,9 @@ def parse_count(name: str, text: str, least: int, most: int) -> int:
 
 def parse_number(name: str, text: str, least: float, most: float) -> float:
     try:
-        number = float(text)
+        # As the pages print it: with commas between thousands, and a real minus sign.
+        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text.strip())
+        number = float(text.replace(",", "" if grouped else ".").replace("−", "-"))
     except ValueError:
         number = math.nan
     if not least <= number <= most:

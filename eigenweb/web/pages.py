@@ -10,12 +10,13 @@ from eigenweb.intake.members import tidy_name
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import editing
 from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.pages import downloads
 from eigenweb.lab.pages import query as queries
 from eigenweb.lab.pages.catalogue import PAGES, template_of
 from eigenweb.lab.pages.evaluate import report as report_page
-from eigenweb.lab.pages.evaluate.score import galleries_of
+from eigenweb.lab.pages.evaluate.experiment import Experiment
 from eigenweb.lab.pages.match.result import with_surroundings
 from eigenweb.lab.pages.query import query_of
 from eigenweb.lab.params import Params
@@ -41,7 +42,7 @@ def show(page: str) -> Response:
     use_case = with_surroundings if page == "match" and not wants_json() else PAGES[page]
     result = work_on(
         lambda source: use_case(refits.ready(source), asked),
-        wait=page == "match/methods" and is_fragment(),
+        wait=is_fragment() and (page == "match/methods" or "verdict" in asked),
     )
     g.recipe = result.recipe
     response = respond(template_of(page), result)
@@ -83,7 +84,7 @@ def keep() -> Response:
     asked = params()
     if "query" not in asked:
         raise BadInputError("query is missing. Upload a photo on the Match page first.")
-    query = work_on(lambda source: query_of(source, asked, source.recipe(asked)))
+    query = work_on(lambda source: query_of(source, asked, fits.recipe_of(source, asked)))
     choices = imports.choices()
     import_id = queries.keep(lab(), g.visitor, g.collection, query, choices)
     return done(galleries_url(g.collection.id, gallery=choices.gallery, **{"import": import_id}))
@@ -95,7 +96,7 @@ def apply_split() -> Response:
     asked = params()
     if "split" not in asked:
         raise BadInputError("split is missing. Choose the split to apply.")
-    places = work_on(lambda source: galleries_of(source, asked))
+    places = work_on(lambda source: Experiment.of(source, asked).parts(source).galleries)
     tested = list(places.values()).count("test")
     detail = (
         f"{len(places) - tested:,} photos will train and {tested:,} will test. None is deleted."

@@ -17,7 +17,7 @@ from eigenweb.lab.results import plain
 from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.guards import DOCUMENT_POLICY
 from eigenweb.web.site import wants_json
-from eigenweb.web.template_helpers import link
+from eigenweb.web.template_helpers import here, link
 
 _PLAIN_WORDS = {
     404: "There is no such page. Check the address, or start again from the collections.",
@@ -76,7 +76,14 @@ def download(data: bytes, name: str, *, inline: bool = False) -> Response:
 
 def explain(error: Exception) -> Response:
     if isinstance(error, PendingError):
-        return respond("pending.html", error.job)
+        response = respond("pending.html", error.job)
+        if request.headers.get("HX-Trigger") == "waiting":  # so that Cancel stays under the pointer
+            response.headers.update(
+                {"HX-Retarget": "#bar", "HX-Reselect": "#bar", "HX-Reswap": "outerHTML"}
+            )
+        elif request.headers.get("HX-Target") == "result":  # so that a reload keeps the choice
+            response.headers["HX-Replace-Url"] = here()
+        return response
     if isinstance(error, QueryGoneError) and not wants_json() and "chart" not in request.args:
         page = (request.view_args or {}).get("page", "match").partition("/")[0]
         return done(link(page, query=None, box=None, expired="yes"))

@@ -90,7 +90,11 @@ def params() -> Params:
 def joined(values: "MultiDict[str, str]") -> Params:
     """A form has several fields for one crop, and for one split."""
     box, split = ",".join(values.getlist("box")), Split.typed(*values.getlist("split")[:3] or [""])
-    return Params(values.to_dict() | {"box": box, "split": split})
+    typed = values.to_dict() | {"box": box, "split": split}
+    # A threshold is in the units of one distance. With JavaScript, the page empties its box.
+    if typed.get("threshold_of") not in (None, typed.get("distance")):
+        typed["threshold"] = ""
+    return Params(typed)
 
 
 def work_on(

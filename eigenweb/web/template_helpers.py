@@ -17,16 +17,16 @@ from PIL import Image
 from eigenweb import settings
 from eigenweb.core import recipe
 from eigenweb.core.evaluation.disturbances import DISTURBANCES
-from eigenweb.core.methods import METHODS
+from eigenweb.core.methods import DEFAULT_METHODS, METHODS
 from eigenweb.figures import pictures
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import quotas
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.web.site import ASSETS, joined, site_of
 
-_SUBJECT_NAMES = ("photo", "query", "box")
-# Besides the recipe, what follows the user among the pages of a tab.
-_CARRIED = {"evaluate": PLAN_NAMES, "match": _SUBJECT_NAMES, "reconstruct": _SUBJECT_NAMES}
+_QUERY_NAMES = ("photo", "query", "box")
+# Besides the recipe and the split, what follows the user among the pages of a tab.
+_CARRIED = {"match": _QUERY_NAMES, "reconstruct": _QUERY_NAMES}
 
 
 def install(app: Flask) -> None:
@@ -36,6 +36,8 @@ def install(app: Flask) -> None:
         site=site_of(app),
         settings=settings,
         recipes=recipe,
+        plan_names=PLAN_NAMES,
+        default_methods=DEFAULT_METHODS,
         method_table=METHODS,
         disturbances=DISTURBANCES,
         upload_bytes=quotas.upload_bytes,
@@ -58,7 +60,8 @@ def state() -> dict[str, str]:
     """The URL's parameters, with the recipe's defaults resolved where the page knows them."""
     if "state" not in g:
         g.state = dict(joined(request.args))
-        g.state.pop("expired", None)  # a notice, which is shown once
+        for name in ("expired", "verdict", "threshold_of"):  # these hold for one request
+            g.state.pop(name, None)
         if "recipe" in g:
             g.state |= g.recipe.typed()
     known: dict[str, str] = g.state
@@ -67,7 +70,7 @@ def state() -> dict[str, str]:
 
 def link(page: str = "", **changes: object) -> str:
     """A URL in this collection, with the recipe and whatever else that page carries."""
-    carried = (*recipe.NAMES, *_CARRIED.get(page.partition("/")[0], ()))
+    carried = (*recipe.NAMES, *PLAN_NAMES, *_CARRIED.get(page.partition("/")[0], ()))
     kept = {name: value for name, value in state().items() if name in carried}
     return _url(
         f"{request.script_root}/collections/{g.collection.id}/{page}".rstrip("/"), kept | changes
@@ -80,6 +83,8 @@ def here(method: str | None = None, **changes: object) -> str:
     if method:
         own = dict.fromkeys(["components", "skip", "distance", "threshold"])
         kept |= own | {"method": method}
+        if not METHODS[method].has_pca and kept.get("vary") == "components":
+            kept |= {"vary": None, "at": None}
     return _url(request.script_root + request.path, kept | changes)
 
 

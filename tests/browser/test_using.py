@@ -1,5 +1,6 @@
 import io
 import re
+from contextlib import closing
 
 from PIL import Image
 from playwright.sync_api import expect
@@ -199,3 +200,30 @@ def test_on_a_small_phone_nothing_hides_the_ticked_photo_or_widens_the_page(visi
     photo = page.get_by_alt_text("21.png").bounding_box()
     assert photo["y"] + photo["height"] <= page.locator(".actions").bounding_box()["y"]
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_choices_follow_the_user_only_where_they_still_hold(page):
+    page.goto(f"{SAMPLE}/evaluate/strangers?split=first:3&threshold=2000")
+    page.get_by_text("More options").click()
+    page.get_by_label("Distance").first.select_option("cosine")
+    expect(page).to_have_url(re.compile("distance=cosine"))
+    assert not re.search("threshold|strangers=", page.url)
+    page.get_by_role("link", name="Match", exact=True).click()
+    page.get_by_label("Components, as a slider").fill("5")
+    expect(page).to_have_url(re.compile("components=5"))
+    page.get_by_role("link", name="Evaluate").click()
+    expect(page.locator(".score")).to_contain_text("of 280")
+    page.get_by_label("Components", exact=True).fill("100%")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Components, as a slider")).to_have_value("119")
+
+
+def test_a_progress_bar_survives_a_lost_request_and_a_reload(browser, server):
+    with closing(browser.new_context(base_url=server.url)) as context:
+        page = context.new_page()
+        page.goto(f"{SAMPLE}/evaluate?components=48")
+        page.get_by_label("Which photos train").select_option("leave-one-out")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.reload()
+        page.route("**/evaluate?*", lambda route: route.abort(), times=2)
+        expect(page.locator(".score")).to_contain_text("of 400")

@@ -20,7 +20,8 @@ def test_each_solver_agrees_with_scikit_learn(name, shape):
 
 def test_error_rates_agree_with_scikit_learn():
     known, strangers = np.random.default_rng(0).normal([[0], [2]], size=(2, 2000)).round(2)
-    thresholds, accepted, rejected = metrics.error_rates(known, strangers)
+    thresholds = np.unique([known, strangers])
+    accepted, rejected = metrics.error_rates(known, strangers, thresholds)
     truth, nearness = np.repeat([1, 0], 2000), -np.concatenate([known, strangers])
     false_positives, true_positives, _ = roc_curve(truth, nearness, drop_intermediate=False)
     assert accepted == pytest.approx(false_positives[1:])

@@ -14,7 +14,7 @@ from eigenweb.core.fisher import fisher_directions
 from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import DISTANCES, LIGHTINGS, Recipe
-from eigenweb.core.verdict import calibrate, judge
+from eigenweb.core.verdict import judge, learn_judge
 from eigenweb.errors import BadInputError, UnfitGalleryError
 
 
@@ -46,7 +46,8 @@ def test_odd_galleries_work(orl, method, photos, labels):
     model = train(faces, labels, Recipe.parse({}, method))
     ranking = model.rank(query)
     assert ranking.distances.min() > 0
-    assert judge(model, calibrate(model, faces), query, ranking, 0.05).is_face.all()
+    learned = learn_judge(model, faces, describe(faces, model.recipe))
+    assert judge(learned, model.recipe, query, ranking, lambda _: False).verdict != "not_a_face"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_fishers_directions_agree_with_scikit_learn():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_recipe_has_one_set_of_defaults(method):
-    assert Recipe(method) == Recipe.parse({"method": method}) == Recipe().with_method(method)
+    assert Recipe(method) == Recipe.parse({"method": method})
 
 
 @pytest.mark.parametrize("wrong", [{"method": "lbph"}, {"distance": "far"}, {"components": 0}])

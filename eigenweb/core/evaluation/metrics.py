@@ -16,17 +16,16 @@ def wilson_interval(correct: float, total: int) -> tuple[float, float]:
     return max(0.0, centre - half), min(1.0, centre + half)
 
 
-def rank_curve(ranks: Ints, people: int) -> Floats:
-    """The share of queries whose person is among the first 1, 2, ... `people`."""
-    return np.cumsum(np.bincount(ranks, minlength=people + 1)[1:]) / len(ranks)
+def rank_curve(ranks: Ints, people: int, total: int) -> Floats:
+    """The share of `total` queries whose person is among the first 1, 2, ... `people`."""
+    return np.cumsum(np.bincount(ranks, minlength=people + 1)[1:]) / total
 
 
-def error_rates(known: Floats, strangers: Floats) -> tuple[Floats, Floats, Floats]:
-    """Thresholds, with the false accepts and false rejects of "accept at or below" each."""
-    thresholds = np.unique(np.concatenate([known, strangers]))
+def error_rates(known: Floats, strangers: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
+    """The false accepts and false rejects of "accept at or below" each threshold."""
     accepted = np.searchsorted(np.sort(strangers), thresholds, side="right") / len(strangers)
     rejected = 1 - np.searchsorted(np.sort(known), thresholds, side="right") / len(known)
-    return thresholds, accepted, rejected
+    return accepted, rejected
 
 
 def equal_error(thresholds: Floats, accepted: Floats, rejected: Floats) -> tuple[float, float]:

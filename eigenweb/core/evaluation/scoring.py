@@ -1,20 +1,20 @@
 """Scoring a recipe on folds. Each fold learns from its own training photos and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenweb.core.arrays import UNLABELLED, Array, Bytes, Flags, Floats, Ints
 from eigenweb.core.evaluation.splits import Fold
 from eigenweb.core.fast.short_rows import shorten
-from eigenweb.core.matcher import Matcher
-from eigenweb.core.model import describe, train
+from eigenweb.core.matcher import Matcher, Ranking
+from eigenweb.core.model import Model, describe
 from eigenweb.core.projection import learn
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.verdict import calibrate, judge
+from eigenweb.core.verdict import Verdicts, judge, learn_judge
 from eigenweb.progress import blocks, steps
 
 QUERIES_AT_ONCE = 256
@@ -26,6 +26,7 @@ class Inputs(NamedTuple):
     labels: Ints  # (n,)
     folds: Sequence[Fold]
     test_faces: Bytes | None = None  # (n, h, w), in place of `faces` on the test side
+    features: Bytes | None = None  # (n, d), if `faces` have been described already
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,88 +35,85 @@ class Outcome:
 
     fold: Ints
     photo: Ints  # index into the faces
-    nearest: Ints  # index into the faces
-    distance: Floats
+    nearest: Ints  # index into the faces: the named person's nearest photo
+    distance: Floats  # to that photo
     predicted: Ints
     right: Flags
     rank: Ints  # of the right person, from 1; 0 if they are not among the training photos
     components_used: Ints  # one entry for each fold
-    verdict: NDArray[np.str_] | None = None
-    score: Floats | None = None
-    threshold: Floats | None = None  # NaN where the gallery is too small to judge
+    verdicts: list[Verdicts]  # in parts, if they were asked for
 
     @property
     def known(self) -> Flags:
         """Which photos are of people among the training photos."""
         return self.rank > 0
 
+    def said(self, name: str) -> Array:
+        """One field of the verdicts, for every photo."""
+        return np.concatenate(
+            [np.broadcast_to(getattr(each, name), len(each.score)) for each in self.verdicts]
+        )
 
-def score(inputs: Inputs, recipe: Recipe, *, verdicts: bool = False) -> Outcome:
-    """Train and test on each fold."""
-    faces, labels, folds, test_faces = inputs
-    queries = faces if test_faces is None else test_faces
+
+def score(inputs: Inputs, recipe: Recipe, detected: Callable[[int], bool] | None = None) -> Outcome:
+    """Train and test on each fold. With `detected`, which takes a photo's index, also judge."""
+    faces, labels, folds = inputs[:3]
+    queries = faces if inputs.test_faces is None else inputs.test_faces
     # A verdict needs each fold's own features, so for one they are never shortened.
-    shared = folds[:1] if verdicts else folds
-    rows, query_rows = described_rows(inputs._replace(folds=shared), recipe)
-
-    parts, said, components_used = [], [], []
+    rows, query_rows = described_rows(
+        inputs._replace(folds=folds[:1] if detected else folds), recipe
+    )
+    parts, verdicts, components_used = [], [], []
     for number, (training, test) in enumerate(steps(folds)):
         own_rows, own_labels = rows[training], labels[training]
-        if verdicts:
-            own_faces = faces[training]
-            model = train(own_faces, own_labels, recipe, own_rows)
-            calibration = calibrate(model, own_faces, own_rows)
-            projection, matcher = model.projection, model.matcher
-        else:
-            projection = learn(own_rows, own_labels, recipe)
-            points = projection.training_points(own_rows)
-            matcher = Matcher(points, own_labels, recipe)
+        projection = learn(own_rows, own_labels, recipe)
+        matcher = Matcher(projection.training_points(own_rows), own_labels, recipe)
         components_used.append(projection.components_used)
+        if detected:
+            model = Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
+            learned = learn_judge(model, faces[training], own_rows)
         for part in blocks(len(test), QUERIES_AT_ONCE):
             photos = test[part]
             ranking = matcher.rank(projection.embed(query_rows[photos]))
-            distances = ranking.distances
-            nearest = training[distances.argmin(axis=1)]
-            ranks = _ranks(distances, own_labels, labels[photos])
-            right = (ranks > 0) & (ranking.people == labels[photos])
-            fold = np.full(len(photos), number)
+            named = np.where(own_labels == ranking.people[:, None], ranking.distances, np.inf)
+            ranks = _ranks(ranking, own_labels, labels[photos])
+            fold, nearest = np.full(len(photos), number), training[named.argmin(axis=1)]
             parts.append(
-                (fold, photos, nearest, distances.min(axis=1), ranking.people, right, ranks)
+                (fold, photos, nearest, named.min(axis=1), ranking.people, ranks == 1, ranks)
             )
-            if verdicts:
-                limits = recipe.strictness, recipe.threshold
-                said.append(judge(model, calibration, queries[photos], ranking, *limits))
-    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    columns.append(np.array(components_used))
-    if verdicts:
-        columns.append(np.concatenate([each.verdict for each in said]))
-        columns.append(np.concatenate([each.score for each in said]))
-        limits_used = [np.full(len(each.score), each.threshold, np.float64) for each in said]
-        columns.append(np.concatenate(limits_used))
-    return Outcome(*columns)
+            if detected:
+                sees = partial(_is_detected, detected, photos)
+                verdicts.append(judge(learned, recipe, queries[photos], ranking, sees))
+    fold, photo, nearest, distance, predicted, right, rank = map(
+        np.concatenate, zip(*parts, strict=True)
+    )
+    return Outcome(
+        fold, photo, nearest, distance, predicted, right, rank, np.array(components_used), verdicts
+    )
+
+
+def _is_detected(detected: Callable[[int], bool], photos: Ints, place: int) -> bool:
+    return detected(int(photos[place]))
 
 
 def described_rows(inputs: Inputs, recipe: Recipe) -> tuple[Array, Array]:
     """What is learned from, and what is tested, one row a photo."""
-    faces, _, folds, test_faces = inputs
-    rows: Array = describe(faces, recipe)
-    if test_faces is not None:
-        return rows, describe(test_faces, recipe)
-    if len(folds) > FEW_FOLDS and min(len(training) for training, _ in folds) > 2:
+    rows: Array = describe(inputs.faces, recipe) if inputs.features is None else inputs.features
+    if inputs.test_faces is not None:
+        return rows, describe(inputs.test_faces, recipe)
+    if len(inputs.folds) > FEW_FOLDS and min(len(training) for training, _ in inputs.folds) > 2:
         rows = shorten(rows, recipe)
     return rows, rows
 
 
-def _ranks(distances: Floats, labels: Ints, truths: Ints) -> Ints:
-    """(m,): the place of each true person when people are ordered by their nearest photo."""
+def _ranks(ranking: Ranking, labels: Ints, truths: Ints) -> Ints:
+    """(m,): each true person's place. The named person is first, then the rest by nearest photo."""
     # Each unlabelled photo takes a place of its own.
     owners = np.where(labels == UNLABELLED, -2 - np.arange(len(labels)), labels)
-    ranks = np.zeros(len(truths), np.intp)
-    for index, (row, truth) in enumerate(zip(distances, truths, strict=True)):
-        own = np.flatnonzero(owners == truth)
-        if len(own):
-            best = own[row[own].argmin()]
-            ahead = row < row[best]
-            ahead[:best] |= row[:best] == row[best]
-            ranks[index] = len(set(owners[ahead].tolist())) + 1
+    ranks: Ints = ((ranking.people == truths) & (truths != UNLABELLED)).astype(np.intp)
+    for index in np.flatnonzero(ranks == 0):
+        row, own = ranking.distances[index], owners == truths[index]
+        if own.any():
+            ahead = {*owners[(row < row[own].min()) & ~own].tolist(), ranking.people[index]}
+            ranks[index] = max(len(ahead - {UNLABELLED}), 1) + 1
     return ranks

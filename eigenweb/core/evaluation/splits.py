@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core.arrays import Ints
+from eigenweb.core.arrays import Ints, places
 from eigenweb.core.recipe import parse_count
 from eigenweb.errors import BadInputError, TooLargeError
 
@@ -85,13 +85,3 @@ class Split:
         spellings = name.lower(), name.lower().rpartition("/")[2]
         globs = [glob.strip() for glob in self.argument.lower().split(",")]
         return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
-
-
-def places(labels: Ints, order: Ints | None = None) -> Ints:
-    """Each photo's place, from 0, among its person's photos when all are taken in `order`."""
-    order = np.arange(len(labels)) if order is None else order
-    grouped = order[np.argsort(labels[order], kind="stable")]
-    first_of_person = np.searchsorted(labels[grouped], labels[grouped])
-    place = np.empty(len(labels), dtype=np.intp)
-    place[grouped] = np.arange(len(labels)) - first_of_person
-    return place

@@ -11,7 +11,7 @@ from eigenweb.core.evaluation.splits import Fold
 from eigenweb.core.fast.eigenpairs import LARGEST_FULL
 from eigenweb.core.fast.pca import project_rows
 from eigenweb.core.matcher import Matcher
-from eigenweb.core.projection import add_fisher_step, learn, principal_step
+from eigenweb.core.projection import learn, principal_step
 from eigenweb.core.recipe import DISTANCES, Recipe, check_components
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.progress import blocks, steps
@@ -35,14 +35,20 @@ def correct_by_components(
         check_components(count, recipe.skip)
     rows, query_rows = described_rows(inputs, recipe)
     one_pass = not recipe.row.fisher and recipe.classifier == "nearest"
-    tried = np.unique(counts) if counts else _usual_counts(rows, folds, recipe, one_pass)
+    most = max(min(max(len(training) for training, _ in folds) - 1, rows.shape[1]) - recipe.skip, 1)
+    tried = (
+        np.unique(np.minimum(counts, most))
+        if counts
+        else _usual_counts(rows, folds, recipe, one_pass)
+    )
     widest = replace(recipe, components=int(tried[-1]))
 
     correct = np.zeros(len(tried), np.intp)
     for training, test in steps(folds):
         own_labels, test = labels[training], test[labels[test] != UNLABELLED]
-        pca = principal_step(rows[training], own_labels, widest)
-        if pca is None:
+        own_rows = rows[training]
+        pca = principal_step(own_rows, own_labels, widest)
+        if pca is None or not len(pca.eigenvalues):
             raise UnfitGalleryError("There are too few different training photos: add some more.")
         used = np.minimum(tried, len(pca.eigenvalues))
         weights = project_rows(pca, query_rows[test])
@@ -52,7 +58,7 @@ def correct_by_components(
                 correct += (own_labels[nearest[used - 1]] == labels[test[part]]).sum(axis=1)
             continue
         for index, k in enumerate(steps(used.tolist())):
-            projection = add_fisher_step(pca.first(k), own_labels, recipe)
+            projection = learn(own_rows, own_labels, widest, pca.first(k))
             points = projection.turn(pca.weights[:, :k])
             matcher = Matcher(points, own_labels, recipe)
             queries = projection.turn(weights[:, :k])

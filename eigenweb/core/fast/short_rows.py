@@ -5,6 +5,7 @@ import numpy as np
 from eigenweb.core.arrays import Array, Bytes
 from eigenweb.core.fast.centred import Centred
 from eigenweb.core.fast.eigenpairs import descending_eigh
+from eigenweb.core.prior import NEUTRAL
 from eigenweb.core.recipe import Recipe
 
 MOST_ROWS = 1500
@@ -20,5 +21,8 @@ def shorten(features: Bytes, recipe: Recipe) -> Array:
     n, d = features.shape
     if not recipe.row.has_pca or not 3 < n <= min(MOST_ROWS, d):
         return features
-    values, vectors = descending_eigh(Centred(features).gram())
-    return vectors * np.sqrt(values) if len(values) > 1 else features
+    rows = np.vstack([features, np.full(d, NEUTRAL, np.uint8)]) if recipe.uses_prior else features
+    values, vectors = descending_eigh(Centred(rows).gram())
+    short = vectors * np.sqrt(values)
+    short = short[:n] - short[n] if recipe.uses_prior else short
+    return short if len(values) > 1 else features

@@ -9,10 +9,9 @@ from eigenweb import settings
 from eigenweb.core.arrays import UNLABELLED, person_means, unit_length
 from eigenweb.core.recipe import Recipe
 from eigenweb.framing.choice import uniform_size
-from eigenweb.lab.models import datasets, likeness
+from eigenweb.lab.models import datasets, likeness, near_copies
 from eigenweb.lab.models.framer import ORDINARY_RATIO
 from eigenweb.lab.models.source import Source, derived
-from eigenweb.store.photos import Photo
 
 # A photo is doubted if its likeness to another person exceeds that to its own by this much.
 _FAR_MORE_ALIKE = 0.15
@@ -36,7 +35,7 @@ def of(source: Source) -> dict[int, Mark]:
     missed = {photo.id: Mark("no face", "No face found") for photo in snapshot.faceless}
     for photo_id, pick in snapshot.picks.items():
         marks[photo_id] = Mark("several faces", f"{pick.among} faces: is this the right one?")
-    return marks | _misfiled(source) | copies(snapshot.photos) | missed
+    return marks | _misfiled(source) | copies(source) | missed
 
 
 def _misfiled(source: Source) -> dict[int, Mark]:
@@ -60,14 +59,16 @@ def _misfiled(source: Source) -> dict[int, Mark]:
     }
 
 
-def copies(photos: list[Photo]) -> dict[int, Mark]:
+def copies(source: Source) -> dict[int, Mark]:
     """The same picture under two people, or in both galleries."""
-    places: dict[str, dict[tuple[str | None, str], None]] = defaultdict(dict)
+    groups = near_copies.originals(source)
+    photos = [photo for photo in source.snapshot.photos if photo.id in groups]
+    places: dict[int, dict[tuple[str | None, str], None]] = defaultdict(dict)
     for photo in photos:
-        places[photo.digest][photo.person, photo.gallery] = None
+        places[groups[photo.id]][photo.person, photo.gallery] = None
     found = {}
     for photo in photos:
-        for person, gallery in places[photo.digest]:
+        for person, gallery in places[groups[photo.id]]:
             if (person, gallery) != (photo.person, photo.gallery):
                 where = f"under {person or 'no person'}"
                 where = where if gallery == photo.gallery else f"in the {gallery} gallery"

@@ -55,9 +55,7 @@ class FileSource(Source):
         picks = pick_faces(usable, groups, lambda photo: self._faces[photo.id]) if groups else {}
         self.snapshot = Snapshot(fresh, sizes, picks, framing, revision=0)
         self.skipped += repeats + [
-            Skipped(
-                photo.name, f"No face was found in {photo.name}; crop it, or use --framing as-is."
-            )
+            Skipped(photo.name, f"No face was found in {photo.name}; crop it, or take it out.")
             for photo in self.snapshot.faceless
         ]
 

@@ -15,7 +15,7 @@ from eigenweb.core.recipe import Recipe
 from eigenweb.framing.geometry import FOUND_SIZE, fit_face
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.models.snapshot import Pick
-from eigenweb.progress import steps
+from eigenweb.progress import blocks, steps
 from eigenweb.store.photos import Photo
 
 _learning = threading.Lock()
@@ -32,8 +32,8 @@ def sample_prior() -> Prior:
 def has_sample_people(features: Bytes) -> bool:
     """Whether found faces with these features (n, d) include a photo of the sample."""
     prior, known = sample_prior(), _sample()[1]
-    rows = unit_length(prior.shrink(features - prior.mean))
-    return bool((rows @ known.T).max() > SAME_PHOTO)
+    parts = (prior.shrink(features[part] - prior.mean) for part in blocks(len(features), 256))
+    return any((unit_length(rows) @ known.T).max() > SAME_PHOTO for rows in parts)
 
 
 @cache

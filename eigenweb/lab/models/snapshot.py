@@ -62,6 +62,10 @@ class Snapshot:
                 return photo
         raise NotFoundError(f"There is no photo “{reference[:80]}” here. It may have been deleted.")
 
+    def was_found(self, photo: Photo) -> bool:
+        """Whether the detector found this photo's face."""
+        return self.framing == "find" and not photo.crop
+
     @functools.cached_property
     def by_digest(self) -> dict[str, Photo]:
         return {photo.digest: photo for photo in self.test + self.training}

@@ -4,14 +4,12 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import partial
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from PIL import Image
 
 from eigenweb.core.arrays import Bytes
-from eigenweb.core.methods import DEFAULT_METHODS
 from eigenweb.core.model import describe
 from eigenweb.core.recipe import Recipe
 from eigenweb.lab.held_queries import HeldQuery
@@ -47,6 +45,9 @@ class Source(ABC):
     @abstractmethod
     def image(self, photo: Photo) -> Image.Image: ...
 
+    def thumbnail(self, photo: Photo) -> Image.Image:
+        return self.image(photo)
+
     @abstractmethod
     def faces(self, photos: list[Photo]) -> Iterable[tuple[int, Bytes]]:
         """Each photo's id and its face at its own size, in any order."""
@@ -60,12 +61,7 @@ class Source(ABC):
             return compute()
 
     def describe(self, dataset: Dataset, recipe: Recipe) -> Bytes:
-        return describe(dataset.training_faces, recipe)
-
-    def recipe(self, params: Params) -> Recipe:
-        """The recipe asked for, with this collection's defaults filled in."""
-        recipe = Recipe.parse(params, DEFAULT_METHODS[self.snapshot.framing])
-        return replace(recipe, size=recipe.size or self.snapshot.size)
+        return describe(dataset.faces, recipe)
 
 
 def derived(

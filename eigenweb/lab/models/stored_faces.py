@@ -34,8 +34,8 @@ class ChangedError(NotFoundError):
         super().__init__("Photos were deleted while this collection was being read. Try again.")
 
 
-def image_of(db: Database, photo: Photo) -> Image.Image:
-    data = photos.picture(db, photo.id)
+def image_of(db: Database, photo: Photo, thumbnail: bool = False) -> Image.Image:
+    data = photos.picture(db, photo.id, thumbnail=thumbnail)
     if data is None:
         raise ChangedError
     return images.open_stored(data)
@@ -89,13 +89,13 @@ def groups(db: Database, wanted: Sequence[Photo], framer: Framer) -> dict[int, l
 
 
 def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
-    """The training gallery's features, computing only those of photos not seen before."""
-    wanted, training = dataset.snapshot.training, dataset.training_faces
+    """The dataset's features, computing only those of photos not seen before."""
+    wanted, pixels = dataset.photos, dataset.faces
     made_with = (
         f"{saved_results.code_stamp('core')} {recipe.method} {recipe.size} {recipe.lighting}"
     )
-    stamps = [f"{made_with} {zlib.crc32(face.data)}" for face in training]
-    width = describe(training[:1], recipe).shape[1]
+    stamps = [f"{made_with} {zlib.crc32(face.data)}" for face in pixels]
+    width = describe(pixels[:1], recipe).shape[1]
     features, missing = np.empty((len(wanted), width), np.uint8), set(range(len(wanted)))
     for kept in derived.prepared(db, "features", [photo.id for photo in wanted]):
         row = dataset.rows[kept.photo_id]
@@ -105,7 +105,7 @@ def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
     to_do = sorted(missing)
     for part in blocks(len(to_do), 4 * _BATCH):
         rows = to_do[part]
-        features[rows] = describe(training[rows], recipe)
+        features[rows] = describe(pixels[rows], recipe)
         batch = [Prepared(wanted[r].id, stamps[r], 1, width, features[r].tobytes()) for r in rows]
         with suppress(StorageError):  # a full disk should not stop a page
             derived.keep_prepared(db, "features", batch)

@@ -83,6 +83,9 @@ class StoredSource(Source):
     def image(self, photo: Photo) -> Image.Image:
         return stored_faces.image_of(self.lab.db, photo)
 
+    def thumbnail(self, photo: Photo) -> Image.Image:
+        return stored_faces.image_of(self.lab.db, photo, thumbnail=True)
+
     def faces(self, photos: list[Photo]) -> Iterable[tuple[int, Bytes]]:
         return stored_faces.faces(self.lab.db, photos, self.framer)
 

@@ -29,7 +29,7 @@ def drawn(source: Source, chart: Chart, kind: str) -> bytes:
 
 def model_file(source: Source, params: Params, kind: str) -> bytes:
     """The model as `npz` or `mat`. Its weights and eigenfaces rebuild every training face."""
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     model, training = fits.model(source, recipe), source.snapshot.training
 
     with source.working("Writing the model"):

@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
 from PIL import Image
 
 from eigenweb.core.arrays import Bytes
-from eigenweb.core.distances import euclidean
 from eigenweb.core.recipe import Recipe
 from eigenweb.framing.geometry import Box
 from eigenweb.intake import images
@@ -17,14 +15,14 @@ from eigenweb.lab.galleries import importer
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import datasets
 from eigenweb.lab.models.snapshot import Shown
-from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params, parse_box
 from eigenweb.lab.results import NOT_IN_JSON
 from eigenweb.lab.uploads import Choices
 from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
 
-_CHOICES, _KNOWN = 20, 200
+_CHOICES = 20
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Query:
     name: str
     face: Bytes
     framed: str  # as-is, found, by-hand or missed
+    size: tuple[int, int] = field(metadata=NOT_IN_JSON)  # of the whole photo
     person: str | None = None
     gallery: str | None = None
     photo_id: int | None = None
@@ -52,7 +51,7 @@ class Picker:
 
 
 def query_of(source: Source, params: Params, recipe: Recipe) -> Query:
-    """What `query=` or `photo=` names; else a test photo, so that a page opens on a result."""
+    """What `query=` or `photo=` names, or else the first test photo."""
     dataset, snapshot = datasets.for_training(source, recipe), source.snapshot
     if query := source.query(params):
         box = parse_box(params["box"]) if "box" in params else None
@@ -61,6 +60,7 @@ def query_of(source: Source, params: Params, recipe: Recipe) -> Query:
             query.name,
             framed.face,
             framed.how,
+            query.image.size,
             token=query.token,
             box=framed.box,
             boxes=framed.boxes,
@@ -69,24 +69,11 @@ def query_of(source: Source, params: Params, recipe: Recipe) -> Query:
     photo = (
         snapshot.photo(params["photo"])
         if "photo" in params
-        else _opening(source, Recipe(size=recipe.size))
+        else (snapshot.test or snapshot.training)[0]
     )
     face = dataset.faces[dataset.row_of(photo)].copy()
     how = "as-is" if snapshot.framing == "as-is" else "by-hand" if photo.crop else "found"
-    return Query(photo.name, face, how, photo.person, photo.gallery, photo.id)
-
-
-@derived("Choosing a photo")
-def _opening(source: Source, recipe: Recipe) -> Photo:
-    """An easy one to start with: of the first few to click, the nearest to a training photo."""
-    dataset, offered = (
-        datasets.load(source, recipe),
-        _page_of(source.snapshot.test or source.snapshot.training, 1),
-    )
-    known = dataset.training_faces[:_KNOWN].reshape(-1, dataset.faces[0].size).astype(np.float32)
-    return min(
-        offered, key=lambda p: euclidean(dataset.faces[dataset.rows[p.id]].ravel(), known).min()
-    )
+    return Query(photo.name, face, how, photo.size, photo.person, photo.gallery, photo.id)
 
 
 def _page_of(photos: list[Photo], page: int) -> list[Photo]:

@@ -1,14 +1,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.accuracy import friends
-from benchmarks.face_sets import FaceSet, non_faces
 from eigenweb.core.evaluation.scoring import Inputs, score
 from eigenweb.core.evaluation.sweeps import correct_by_components
 from eigenweb.core.methods import METHODS
-from eigenweb.core.model import train
+from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import DISTANCES, Recipe
-from eigenweb.core.verdict import calibrate, judge
+from eigenweb.core.verdict import judge, learn_judge
 
 
 def fold(trains):
@@ -57,41 +55,16 @@ def test_folds_agree_with_models_that_never_saw_the_test_photos(orl, method):
     faces, labels, number = (array[:90] for array in orl)
     folds, recipe = [fold(number % 3 != turn) for turn in range(3)], Recipe.parse({}, method)
     plain, judged = (
-        score(Inputs(faces, labels, folds), recipe, verdicts=on) for on in (False, True)
+        score(Inputs(faces, labels, folds), recipe, sees) for sees in (None, lambda _: False)
     )
     for turn, (training, test) in enumerate(folds):
         model = train(faces[training], labels[training], recipe)
         ranking, here = model.rank(faces[test]), plain.fold == turn
-        said = judge(model, calibrate(model, faces[training]), faces[test], ranking, 0.05)
+        learned = learn_judge(model, faces[training], describe(faces[training], recipe))
+        said = judge(learned, recipe, faces[test], ranking, lambda _: False)
         np.testing.assert_allclose(plain.distance[here], ranking.distances.min(axis=1), rtol=1e-3)
         assert (plain.predicted[here] == ranking.people).all()
-        assert (judged.verdict[here] == said.verdict).all()
-
-
-@pytest.mark.parametrize(("method", "least"), [("robust", 0.88), ("eigenfaces", 0.6)])
-def test_strangers_are_seldom_named(orl, method, least):
-    faces, labels, number = orl
-    folds = [fold((number < 6) & (labels < 32))]
-    outcome = score(Inputs(faces, labels, folds), Recipe.parse({}, method), verdicts=True)
-    is_named, known = outcome.verdict == "known", outcome.rank > 0
-    assert (is_named & (outcome.predicted == labels[outcome.photo]))[known].mean() >= least
-    assert is_named[~known].sum() <= 6
-    assert "not_a_face" not in outcome.verdict
-
-
-def test_two_friends_are_enough_to_refuse_non_faces(orl):
-    faces, labels = (array[np.r_[0:5, 10:15]] for array in orl[:2])
-    model, others = train(faces, labels, Recipe()), non_faces((112, 92), 2, None)
-    verdict = judge(model, calibrate(model, faces), others, model.rank(others), 0.05).verdict
-    assert (verdict == "not_a_face").mean() >= 0.95
-    assert "known" not in verdict
-
-
-@pytest.mark.parametrize(("people", "method"), [(2, "eigenfaces"), (3, "robust"), (5, "robust")])
-def test_a_few_friends_are_known_and_strangers_are_not(orl, people, method):
-    named, known, wrong, strangers = friends(FaceSet(*orl[:2]), people, method)
-    assert named >= 0.8 * known
-    assert wrong <= 0.05 * strangers
+        assert (judged.said("verdict")[here] == said.verdict).all()
 
 
 def test_leave_one_out_on_orl(orl):

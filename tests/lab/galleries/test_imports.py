@@ -47,7 +47,7 @@ def test_copies_and_odd_sizes_are_marked(user):
         "test/s2/1.png": "Also in the training gallery",
         "s3/big.png": "Odd size: 99×120 among 92×112",
     }
-    assert "falsifies" in user.page(f"{url}/evaluate")
+    assert "may falsify" in user.page(f"{url}/evaluate")
 
 
 def test_upload_order_changes_no_result(user):

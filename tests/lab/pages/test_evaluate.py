@@ -3,7 +3,7 @@ import re
 
 import pytest
 from scipy.stats import binomtest
-from support import SAMPLE, people
+from support import SAMPLE, encoded, orl, people, scene
 
 EVALUATE = f"{SAMPLE}/evaluate"
 
@@ -116,3 +116,68 @@ def test_the_report_needs_nothing_but_itself(reader):
     assert "Protocol" in report
     assert "equal-error" in report
     assert all(url.startswith("data:") for url in re.findall(r'(?:src|href)="([^"]*)"', report))
+
+
+@pytest.mark.parametrize("count", [4, 40])
+def test_a_threshold_from_the_curve_gives_the_errors_that_it_promised(user, count):
+    url = f"{user.create(people(range(1, count + 1), range(1, 7)))}/evaluate/strangers"
+    accepts, rejects = user.get(url)["charts"]["errors"]["series"]
+    for at in (0, len(accepts["x"]) // 2, -2):
+        typed = user.get(url, threshold=f"{accepts['x'][at]:,}")
+        assert 100 * typed["strangers_named"] / typed["strangers_total"] == pytest.approx(
+            accepts["y"][at]
+        )
+        assert 100 * typed["named_right"] / typed["known_total"] <= 100.001 - rejects["y"][at]
+
+
+def test_a_test_photo_with_no_face_counts_as_wrong_on_every_page(user):
+    files = {f"s{p}/{n}.jpg": scene((p, n)) for p in (6, 13) for n in (1, 2, 3, 4)}
+    url = f"{user.create(files | {'s6/4.jpg': scene(), 'IMG_1.jpg': scene((2, 1))})}/evaluate"
+    score = user.get(url)
+    assert (score["correct"], score["total"], score["no_face"], score["left_out"]) == (3, 4, 1, 1)
+    assert score["charts"]["rank"]["series"][0]["y"][0] == 75
+    assert user.get(f"{url}/compare")["total"] == user.get(f"{url}/curves")["best"]["total"] == 4
+    assert sum(each["tested"] for each in user.get(f"{url}/people")["people"]) == 4
+    folds = user.get(url, split="folds:2")
+    assert (folds["total"], folds["left_out"]) == (8, 1)
+
+
+def test_one_person_alone_gets_no_score(user):
+    assert "needs two" in user.get(f"{user.create(people([1]))}/evaluate", 422)["error"]
+
+
+@pytest.mark.parametrize(
+    "change", [lambda i: encoded(i.reduce(2)), lambda i: encoded(i, "JPEG", quality=60)]
+)
+def test_copies_stay_on_one_side_of_a_split_and_are_marked_across_galleries(user, change):
+    files = people(range(1, 9), range(1, 5))
+    copies = {f"s{p}/{n}b.jpg": change(orl(p, n)) for p in range(1, 9) for n in range(1, 5)}
+    url = user.create(files | copies)
+    user.post(f"{url}/evaluate/apply", split="odd-even")
+    assert {photo["name"][3] for photo in user.photos(url, "test")} == {"2", "4"}
+    user.post(f"{url}/photos/edit", action="test", all="yes", q="s1/1b")
+    assert user.get(url)["copies"] == 2
+
+
+def test_the_other_methods_are_compared_on_their_own_defaults(reader):
+    *_, pixels = reader.get(f"{EVALUATE}/compare", lighting="tan-triggs", classifier="vote:5")[
+        "methods"
+    ]
+    assert pixels["correct"]["euclidean"] == 180
+
+
+def test_under_a_vote_the_mistakes_and_the_rank_curve_agree_with_the_score(reader):
+    score = reader.get(EVALUATE, classifier="vote:5", top=200)
+    assert score["charts"]["rank"]["series"][0]["y"][0] == pytest.approx(100 * score["accuracy"])
+    assert all(
+        each["nearest"]["person"] == each["named"] and each["rank"] > 1
+        for each in score["mistakes"]
+    )
+
+
+def test_curves_stop_at_the_components_there_are_and_work_without_any(reader):
+    assert [each["at"] for each in reader.get(f"{EVALUATE}/curves", at="5,500")["points"]] == [
+        5,
+        199,
+    ]
+    assert reader.get(f"{EVALUATE}/curves", method="pixels")["vary"] == "photos"

@@ -1,4 +1,5 @@
 import io
+import re
 import threading
 
 import numpy as np
@@ -165,3 +166,52 @@ def test_an_expired_query_leads_to_a_page_with_a_chooser(reader, page):
         html.count('type="file" name="photo" class'),
         "gone" in html,
     ) == (True, 1, False)
+
+
+@pytest.mark.parametrize(("components", "epsilon"), [(10, 2989.3), (50, 2188.0)])
+def test_match_opens_on_the_first_test_photo_with_its_distance_from_face_space(
+    reader, components, epsilon
+):
+    match = reader.get(f"{SAMPLE}/match", components=components)
+    assert (match["query"]["name"], match["face_distance"]) == (
+        "s1/6.pgm",
+        pytest.approx(epsilon, abs=0.1),
+    )
+    assert match["face_threshold"] > match["face_distance"]
+
+
+@pytest.mark.parametrize("method", ["eigenfaces", "robust"])
+def test_typing_the_threshold_as_it_is_printed_changes_no_known(user, method):
+    url = user.create(people(range(1, 5), range(1, 6)) | people(range(1, 5), range(6, 11), "test/"))
+    for photo in user.photos(url, "test"):
+        shown = re.search(r"known up to ([\d,.]+)", user.page(f"{url}/match", method=method))[1]
+        auto, typed = (
+            user.get(f"{url}/match", photo=photo["id"], method=method, threshold=t)
+            for t in ("", shown)
+        )
+        assert (auto["verdict"] == "known", auto["threshold"]) == (
+            typed["verdict"] == "known",
+            typed["threshold"],
+        )
+
+
+def test_a_large_gallery_ranks_first_and_judges_afterwards(user, monkeypatch):
+    monkeypatch.setattr(settings, "BASIS_COMPONENTS", 100)
+    assert "Working out how sure" in user.page(f"{SAMPLE}/match")
+    assert "threshold of" in user.page(f"{SAMPLE}/match", verdict="yes")
+
+
+def test_nothing_learned_from_the_sample_helps_on_the_samples_people(user):
+    def uses_the_sample(flip):
+        def photo(*face):
+            image = Image.open(io.BytesIO(scene(face)))
+            return encoded(
+                image.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if flip else image, "JPEG"
+            )
+
+        url = user.create({f"s{p}/{n}.jpg": photo(p, n) for p in (1, 2) for n in (1, 2, 3)})
+        for each in user.photos(url) if flip else []:
+            user.post(f"{url}/photos/{each['id']}/crop", box="160,240,150,0")
+        return "differ in the sample" in user.page(f"{url}/eigenfaces")
+
+    assert (uses_the_sample(flip=False), uses_the_sample(flip=True)) == (False, True)

@@ -37,7 +37,7 @@ class Map(Result):
 
 
 def page(source: Source, params: Params) -> Map:
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     wanted = [params.count(axis, n, 1, settings.COMPONENTS) for axis, n in [("x", 1), ("y", 2)]]
     basis, dataset = fits.varied_basis(source, recipe, max(wanted)), datasets.load(source, recipe)
     axes = np.minimum(wanted, len(basis.eigenvalues)) - 1

@@ -26,7 +26,7 @@ class Component(Result):
 
 
 def page(source: Source, params: Params) -> Component:
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     wanted = params.count("number", 1, 1, settings.COMPONENTS)
     basis, dataset = fits.varied_basis(source, recipe, wanted), datasets.load(source, recipe)
     index = min(wanted, len(basis.eigenvalues)) - 1

@@ -33,6 +33,7 @@ class Learned(Result):
     available: int
     complete: bool  # whether `eigenvalues` is the whole spectrum
     variance_kept: float | None
+    variance_skipped: float
     components_for: dict[str, int | None]  # by percentage of the variance
     eigenvalues: Floats
     eigenfaces: list[Eigenface]
@@ -43,7 +44,7 @@ class Learned(Result):
 
 
 def page(source: Source, params: Params) -> Learned:
-    recipe, photos = source.recipe(params), len(source.snapshot.training)
+    recipe, photos = fits.recipe_of(source, params), len(source.snapshot.training)
     first = params.count("first", 1, 1, settings.COMPONENTS)
     whole = max(100, first + _TILES)
     fits.varied_basis(source, recipe, whole)
@@ -66,6 +67,7 @@ def page(source: Source, params: Params) -> Learned:
         available=len(shares) if fits.is_complete(basis) else fits.available(source, recipe),
         complete=fits.is_complete(basis),
         variance_kept=float(shares[used.start : used.stop].sum()) if used else None,
+        variance_skipped=float(shares[: used.start].sum()),
         components_for={
             str(p): _count_holding(kept, Share(p / 100)) for p in (50, 80, 85, 90, 95, 99)
         },

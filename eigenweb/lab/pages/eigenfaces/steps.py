@@ -51,8 +51,8 @@ class Steps(Result):
 
 
 def page(source: Source, params: Params) -> Steps:
-    recipe = source.recipe(params)
-    plain = source.recipe(Params({"size": str(recipe.size)}))
+    recipe = fits.recipe_of(source, params)
+    plain = fits.recipe_of(source, Params({"size": str(recipe.size)}))
     basis, faces = fits.varied_basis(source, plain, 1), datasets.load(source, plain).training_faces
     centred = np.subtract(faces[:_GRAM_PHOTOS], basis.mean).reshape(-1, basis.mean.size)
     reduced = _reduced(faces)

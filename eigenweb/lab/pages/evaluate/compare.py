@@ -7,6 +7,7 @@ from eigenweb.core.evaluation import sweeps
 from eigenweb.core.methods import METHODS
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.pages.evaluate.experiment import Evaluation, Experiment, evaluation_fields
 from eigenweb.lab.params import Params
@@ -33,11 +34,8 @@ def page(source: Source, params: Params) -> Comparison:
     plan, total = experiment.plan, experiment.count(source)[1]
     for method in METHODS:
         # Each method takes its own defaults, but for the one in the recipe.
-        own = (
-            experiment.recipe
-            if method == experiment.recipe.method
-            else experiment.recipe.with_method(method)
-        )
+        own = experiment.recipe
+        own = own if method == own.method else fits.defaults_of(source, method, own)
         correct, undisturbed, need = {}, None, None
         try:
             correct = _by_distance(source, replace(experiment, recipe=own))

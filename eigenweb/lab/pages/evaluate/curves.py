@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core.evaluation import splits, sweeps
+from eigenweb.core.arrays import places
+from eigenweb.core.evaluation import sweeps
 from eigenweb.core.recipe import Size
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
@@ -35,7 +36,8 @@ class Curve(Evaluation):
 
 
 def page(source: Source, params: Params) -> Curve:
-    experiment, vary = Experiment.of(source, params), params.choice("vary", *VARIED)
+    experiment, vary = Experiment.of(source, params), params.get("vary", "")
+    vary = params.choice("vary", *VARIED) if vary or experiment.recipe.row.has_pca else "photos"
     if vary == "components":
         points = _by_components(
             source, experiment, tuple(params.counts("at", 1, settings.COMPONENTS))
@@ -79,7 +81,7 @@ def _by_components(source: Source, experiment: Experiment, counts: tuple[int, ..
 def _by_photos(source: Source, experiment: Experiment, counts: list[int]) -> list[Point]:
     """The test photos stay the same; each person keeps only their first few training photos."""
     labels = experiment.dataset(source).labels
-    most = max(int(splits.places(labels[rows]).max()) for rows, _ in experiment.folds(source)) + 1
+    most = max(int(places(labels[rows]).max()) for rows, _ in experiment.folds(source)) + 1
     usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
     values = sorted({min(int(each), most) for each in counts or usual})
     return _points(source, {at: replace(experiment, photos_each=at) for at in values})

@@ -1,25 +1,28 @@
 """An experiment: a recipe, a plan that cuts a collection into folds, and their protocol."""
 
 import shlex
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from eigenweb import settings
-from eigenweb.core.arrays import Bytes
+from eigenweb.core.arrays import Bytes, count_people, places
 from eigenweb.core.evaluation import scoring
 from eigenweb.core.evaluation.disturbances import DISTURBANCES, disturb
 from eigenweb.core.evaluation.scoring import Inputs, Outcome
-from eigenweb.core.evaluation.splits import Fold, Split, places
+from eigenweb.core.evaluation.splits import Fold, Split
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import BadInputError, UnfitGalleryError
-from eigenweb.lab.models import datasets, fits
+from eigenweb.framing.faces import find_faces
+from eigenweb.lab.models import datasets, fits, near_copies
 from eigenweb.lab.models.snapshot import Dataset
 from eigenweb.lab.models.source import Source, derived
-from eigenweb.lab.ordering import in_order
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON, Result
+from eigenweb.store.photos import Photo
 
 PLAN_NAMES = ("split", "strangers", "repeats", "seed", "disturb", "amount")
 _GALLERIES = "galleries"
@@ -83,6 +86,16 @@ class Protocol:
 
 
 @dataclass(frozen=True)
+class Parts:
+    folds: list[Fold]  # rows of the dataset
+    # Test photos that cannot be named, because no face was found in them or in any training photo
+    # of their person. They count as wrong. Each has the number of its fold.
+    missed: list[tuple[int, Photo]]
+    galleries: dict[int, str | None]  # by photo id: its side in the first fold
+    left_out: int  # photos that neither train nor are scored
+
+
+@dataclass(frozen=True)
 class Experiment:
     recipe: Recipe
     plan: Plan
@@ -91,14 +104,19 @@ class Experiment:
     @classmethod
     def of(cls, source: Source, params: Params) -> "Experiment":
         labelled_tests = any(photo.person for photo in source.snapshot.test)
-        return cls(source.recipe(params), Plan.parse(params, has_test_gallery=labelled_tests))
+        return cls(
+            fits.recipe_of(source, params), Plan.parse(params, has_test_gallery=labelled_tests)
+        )
 
     def dataset(self, source: Source) -> Dataset:
         return (datasets.load if self.plan.split else datasets.for_training)(source, self.recipe)
 
-    def folds(self, source: Source) -> list[Fold]:
+    def parts(self, source: Source) -> "Parts":
         undisturbed = replace(self.plan, disturb=None, amount=0)
-        folds = _folds(source, Experiment(Recipe(size=self.recipe.size), undisturbed))
+        return _parts(source, Experiment(Recipe(size=self.recipe.size), undisturbed))
+
+    def folds(self, source: Source) -> list[Fold]:
+        folds = self.parts(source).folds
         if self.photos_each is None:
             return folds
         labels = self.dataset(source).labels
@@ -116,12 +134,20 @@ class Experiment:
 
     def inputs(self, source: Source) -> Inputs:
         dataset = self.dataset(source)
-        return Inputs(dataset.faces, dataset.labels, self.folds(source), self.test_faces(source))
+        folds, seen = self.folds(source), fits.features(source, self.recipe)
+        return Inputs(dataset.faces, dataset.labels, folds, self.test_faces(source), seen)
 
-    def count(self, source: Source) -> tuple[int, int]:
+    def meets_strangers(self, source: Source) -> bool:
+        """Whether some tested people are not trained on, so that verdicts are worth counting."""
+        labels, (first, *more) = self.dataset(source).labels, self.folds(source)
+        return bool(self.plan.strangers) or not (
+            more or np.isin(labels[first[1]], labels[first[0]]).all()
+        )
+
+    def count(self, source: Source, judged: bool = False) -> tuple[int, int]:
         """How many photos of known people were named rightly, and how many there were."""
-        scored = outcome(source, self, False)
-        return int(scored.right.sum()), int(scored.known.sum())
+        scored = outcome(source, self, judged)
+        return int(scored.right.sum()), int(scored.known.sum()) + len(self.parts(source).missed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +165,13 @@ def evaluation_fields(
 ) -> dict[str, Any]:
     recipe, plan, snapshot = experiment.recipe, experiment.plan, source.snapshot
     typed, training = plan.typed(), max(len(rows) for rows, _ in experiment.folds(source))
+    if (
+        not judged
+        and count_people(experiment.dataset(source).labels[experiment.folds(source)[0][0]]) < 2
+    ):
+        raise UnfitGalleryError(
+            "A score needs two people or more: with one, every answer is right. Add another person."
+        )
     protocol = Protocol(
         snapshot.fingerprint, snapshot.framing, typed["split"], plan.seed, typed, recipe
     )
@@ -153,7 +186,14 @@ def evaluation_fields(
 
 @derived("Testing {0.recipe.method}", saved=True)
 def outcome(source: Source, experiment: Experiment, judged: bool) -> Outcome:
-    return scoring.score(experiment.inputs(source), experiment.recipe, verdicts=judged)
+    photos, faces = experiment.dataset(source).photos, experiment.queries(source)
+
+    def detected(row: int) -> bool:
+        return source.snapshot.was_found(photos[row]) or bool(
+            find_faces(Image.fromarray(faces[row]))
+        )
+
+    return scoring.score(experiment.inputs(source), experiment.recipe, detected if judged else None)
 
 
 @derived("Disturbing the photos")
@@ -165,42 +205,71 @@ def _disturbed(source: Source, experiment: Experiment) -> Bytes:
 
 
 @derived("Splitting the photos")
-def _folds(source: Source, experiment: Experiment) -> list[Fold]:
-    dataset, plan = experiment.dataset(source), experiment.plan
-    people, labels = len(dataset.snapshot.people), dataset.labels
+def _parts(source: Source, experiment: Experiment) -> Parts:
+    """The split is drawn over all labelled photos, whether or not a face was found in them."""
+    dataset, plan, people = experiment.dataset(source), experiment.plan, source.snapshot.people
     if not people:
         raise UnfitGalleryError(
             "No photo has a person, so no answer can be marked right or wrong. Put each "
             "person's photos in a folder of their own, or label them in the browser."
-            if len(labels)
+            if dataset.photos
             else "There are no faces to test. Add photos of a few people first."
         )
-    if plan.strangers >= people:
+    if plan.strangers >= len(people):
         raise BadInputError(
-            f"strangers is {plan.strangers}, but must be fewer than the {people} people."
+            f"strangers is {plan.strangers}, but must be fewer than the {len(people)} people."
         )
-    known = labels < people - plan.strangers
-    strangers = np.flatnonzero(~known)
-    if plan.split is None:
-        training = np.arange(len(labels)) < len(dataset.snapshot.training)
-        folds = [
-            (np.flatnonzero(training & known), np.flatnonzero(~training & known & (labels >= 0)))
+    withheld = set(people[len(people) - plan.strangers :])
+    strangers = [photo for photo in dataset.photos if photo.person in withheld]
+    sides = _sides(source, plan, [p for p in source.snapshot.photos if p.person not in withheld])
+    # Each repeat tests every stranger. Folds divide the strangers among them.
+    ways, rows = 1 if plan.repeats > 1 else len(sides), dataset.rows
+    folds, missed, used = list[Fold](), [], set[int]()
+    for number, (training, test) in enumerate(sides):
+        usable = [photo for photo in training if photo.id in rows]
+        enrolled, learned = {p.person for p in training}, {p.person for p in usable}
+        lost = {
+            p for p in test if p.person in enrolled and not (p.id in rows and p.person in learned)
+        }
+        tested = [p for p in test if p.id in rows and p not in lost] + strangers[
+            number % ways :: ways
         ]
-    else:
-        photos = in_order(
-            p for p, used in zip(dataset.photos, known & (labels >= 0), strict=True) if used
+        folds.append(
+            (
+                np.array([rows[p.id] for p in usable], np.intp),
+                np.array([rows[p.id] for p in tested], np.intp),
+            )
         )
-        rows = np.array([dataset.rows[photo.id] for photo in photos])
-        parts = plan.split.folds(labels[rows], [p.name for p in photos], plan.seed, plan.repeats)
-        folds = [(rows[training], rows[test]) for training, test in parts]
-    if not any(np.isin(labels[test], labels[training]).any() for training, test in folds):
+        missed += [(number, photo) for photo in test if photo in lost]
+        used.update(photo.id for photo in (*usable, *tested, *lost))
+    if not any(np.isin(dataset.labels[test], dataset.labels[rows]).any() for rows, test in folds):
         raise UnfitGalleryError(
             f"The split {plan.split or _GALLERIES} leaves nobody with both a training photo and "
             "a test photo. Choose another split, or add more photos of each person."
         )
-    # Each repeat tests every stranger. Folds divide the strangers among them.
-    ways = 1 if plan.repeats > 1 else len(folds)
+    training, test = sides[0]
+    galleries: dict[int, str | None] = {photo.id: "test" for photo in test + strangers}
+    galleries |= {photo.id: "training" for photo in training}
+    return Parts(folds, missed, galleries, len(source.snapshot.photos) - len(used))
+
+
+def _sides(
+    source: Source, plan: Plan, photos: list[Photo]
+) -> list[tuple[list[Photo], list[Photo]]]:
+    """Each fold's training and test photos. Copies of one picture stay on one side."""
+    labelled = [photo for photo in photos if photo.person]
+    if plan.split is None:
+        training = [photo for photo in photos if photo.gallery == "training"]
+        return [(training, [photo for photo in labelled if photo.gallery == "test"])]
+    # A pattern names its files, and what the user has stated holds.
+    original = {} if plan.split.kind == "pattern" else near_copies.originals(source)
+    copies: dict[tuple[str | None, int], list[Photo]] = defaultdict(list)
+    for photo in labelled:
+        copies[photo.person, original.get(photo.id, photo.id)].append(photo)
+    groups = list(copies.values())
+    numbers = {person: n for n, person in enumerate(dict.fromkeys(p.person for p in labelled))}
+    labels = np.array([numbers[group[0].person] for group in groups])
+    folds = plan.split.folds(labels, [group[0].name for group in groups], plan.seed, plan.repeats)
     return [
-        (training, np.concatenate([test, strangers[number % ways :: ways]]))
-        for number, (training, test) in enumerate(folds)
+        ([p for n in a for p in groups[n]], [p for n in b for p in groups[n]]) for a, b in folds
     ]

@@ -36,12 +36,14 @@ class Confusion(Evaluation):
 
 def page(source: Source, params: Params) -> Confusion:
     experiment = Experiment.of(source, params)
-    dataset, scored = experiment.dataset(source), outcome(source, experiment, False)
-    known = scored.rank > 0
+    judged = experiment.meets_strangers(source)
+    dataset, scored = experiment.dataset(source), outcome(source, experiment, judged)
+    known, missed = scored.known, Counter(p.person for _, p in experiment.parts(source).missed)
     truths, guesses = dataset.labels[scored.photo[known]], scored.predicted[known]
     names = [*dataset.snapshot.people, "Unlabelled"]  # label -1 is the last
     cells = Counter(sorted(zip(truths.tolist(), guesses.tolist(), strict=True)))
     tested, named = Counter(truths.tolist()), Counter(guesses.tolist())
+    tested.update({label: missed[name] for label, name in enumerate(names) if missed[name]})
     people = [
         PersonScore(
             names[label],
@@ -64,7 +66,7 @@ def page(source: Source, params: Params) -> Confusion:
         rows.setdefault(truth, {})[names[guess]] = count
     table = tuple(Series.of(names[label], row, row.values()) for label, row in rows.items())
     return Confusion(
-        **evaluation_fields(source, experiment),
+        **evaluation_fields(source, experiment, judged),
         people=sorted(people, key=lambda each: (each.recall, each.precision or 0)),
         mixed_up=[(names[truth], names[guess], count) for (truth, guess), count in errors],
         grid_names=[names[label] for label in shown],

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eigenweb.core.arrays import count_people
 from eigenweb.core.evaluation import metrics
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.galleries import marks
@@ -25,7 +26,7 @@ MISTAKES_A_PAGE = 24
 class Mistake:
     query: Shown
     named: str | None
-    nearest: Shown
+    nearest: Shown  # the named person's nearest photo
     rank: int  # of the right person
     fold: int
 
@@ -41,7 +42,8 @@ class Score(Evaluation):
     folds: int
     fold_deviation: float | None
     in_top_5: int
-    left_out: int  # photos with no person or no face, and people with nothing to train on
+    no_face: int  # test photos that count as wrong because no face was found
+    left_out: int  # photos with no person, and training photos with no face
     unlabelled_tests: int
     copies: int  # pictures that appear twice
     named_right: int | None
@@ -54,40 +56,46 @@ class Score(Evaluation):
 
 def page(source: Source, params: Params) -> Score:
     experiment = Experiment.of(source, params)
-    dataset, (training, test) = experiment.dataset(source), experiment.folds(source)[0]
-    unmet = not np.isin(dataset.labels[test], dataset.labels[training]).all()
-    judged = bool(experiment.plan.strangers) or (unmet and len(experiment.folds(source)) == 1)
-    scored = outcome(source, experiment, judged)
-    known, right = scored.known, scored.right
-    correct, total = int(right.sum()), int(known.sum())
+    dataset, parts, judged = (
+        experiment.dataset(source),
+        experiment.parts(source),
+        experiment.meets_strangers(source),
+    )
+    fields, scored = (
+        evaluation_fields(source, experiment, judged),
+        outcome(source, experiment, judged),
+    )
+    known, right, (correct, total) = scored.known, scored.right, experiment.count(source, judged)
     # Repeats test the same photos again, which does not make the score any surer.
-    distinct = len(np.unique(scored.photo[known]))
-    tested = np.bincount(scored.fold, known)
-    by_fold = np.bincount(scored.fold, right)[tested > 0] / tested[tested > 0]
-    named = np.asarray(scored.verdict) == "known"
+    distinct = len({*scored.photo[known].tolist()}) + len({photo for _, photo in parts.missed})
+    tested = np.bincount(
+        [*scored.fold[known], *(fold for fold, _ in parts.missed)], minlength=len(parts.folds)
+    )
+    by_fold = np.bincount(scored.fold, right, len(tested))[tested > 0] / tested[tested > 0]
+    named = scored.said("verdict") == "known" if judged else known
     wrong = np.flatnonzero(known & ~right)
     page, pages, shown = params.page(len(wrong), params.count("top", MISTAKES_A_PAGE, 1, 10**6))
-    fields = evaluation_fields(source, experiment, judged)
-    curve = metrics.rank_curve(scored.rank[known], max(2, int(scored.rank.max())))
+    curve = metrics.rank_curve(scored.rank[known], max(2, int(scored.rank.max())), total)
     ranks = (Series.of("Found", range(1, len(curve) + 1), 100 * curve),)
-    used = np.union1d(training, scored.photo[known | judged])
-    queries = experiment.queries(source)
+    queries, learned = (
+        experiment.queries(source),
+        np.concatenate([parts.folds[0][0], scored.photo[known]]),
+    )
     return Score(
         **fields,
         correct=correct,
         total=total,
         accuracy=correct / total,
         interval=metrics.wilson_interval(distinct * correct / total, distinct),
-        people=len({*dataset.labels[np.union1d(training, scored.photo[known])].tolist()} - {-1}),
+        people=count_people(dataset.labels[learned]),
         command=fields["protocol"].command(file_name(source.name, "zip")),
-        folds=len(experiment.folds(source)),
+        folds=len(parts.folds),
         fold_deviation=float(by_fold.std(ddof=1)) if 1 < len(by_fold) < total else None,
         in_top_5=int((known & (scored.rank <= 5)).sum()),
-        left_out=len(source.snapshot.photos) - len(used)
-        if len(experiment.folds(source)) == 1
-        else 0,
+        no_face=len(parts.missed),
+        left_out=parts.left_out,
         unlabelled_tests=sum(photo.person is None for photo in source.snapshot.test),
-        copies=len(marks.copies(source.snapshot.photos)),
+        copies=len(marks.copies(source)),
         named_right=int((right & named).sum()) if judged else None,
         strangers_named=int((~known & named).sum()) if judged else None,
         strangers_total=int((~known).sum()) if judged else None,
@@ -109,13 +117,3 @@ def page(source: Source, params: Params) -> Score:
             )
         },
     )
-
-
-def galleries_of(source: Source, params: Params) -> dict[int, str | None]:
-    """Each photo's gallery under the plan's split (its first fold, if it has several)."""
-    experiment = Experiment.of(source, params)
-    return {
-        experiment.dataset(source).photos[row].id: gallery
-        for gallery, rows in zip(("training", "test"), experiment.folds(source)[0], strict=True)
-        for row in rows
-    }

@@ -1,9 +1,11 @@
 """False accepts against false rejects."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from eigenweb.core.calibration import as_printed
 from eigenweb.core.evaluation import metrics
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
@@ -20,7 +22,11 @@ from eigenweb.lab.params import Params
 @dataclass(frozen=True)
 class Thresholds(Evaluation):
     withheld: int
+    is_chosen: bool  # by the user, and not by this page
     known_total: int
+    threshold: float | None
+    known_called_strangers: int
+    strangers_called_strangers: int
     strangers_total: int
     named_right: int
     strangers_named: int
@@ -32,14 +38,23 @@ def page(source: Source, params: Params) -> Thresholds:
     """False accepts need strangers: if the plan has none, a fifth of the people are withheld."""
     if len(source.snapshot.people) == 1:
         raise UnfitGalleryError("Testing strangers needs at least two people. Add another.")
-    if not params.count("strangers", 0, 0, 10**6) and source.snapshot.people:
+    is_chosen = bool(params.count("strangers", 0, 0, 10**6)) or not source.snapshot.people
+    if not is_chosen:
         params = Params(params | {"strangers": str(max(1, len(source.snapshot.people) // 5))})
     experiment = Experiment.of(source, params)
-    scored = outcome(source, experiment, True)
-    known, right = scored.known, scored.right
-    scores = np.asarray(scored.score, dtype=np.float64)
-    named = np.asarray(scored.verdict) == "known"
-    levels, accepted, rejected = metrics.error_rates(scores[known], scores[~known])
+    scored, (_, total) = outcome(source, experiment, True), experiment.count(source, True)
+    known, right, scores, verdicts = (
+        scored.known,
+        scored.right,
+        scored.distance,
+        scored.said("verdict"),
+    )
+    named = verdicts == "known"
+    # The curve is taken at thresholds that can be typed, and counts what no threshold would name.
+    levels = np.unique([as_printed(score, math.ceil) for score in scores.tolist()])
+    needed = np.where(scored.said("may_be_named"), scores, np.inf)
+    of_known = np.pad(needed[known], (0, total - known.sum()), constant_values=np.inf)
+    accepted, rejected = metrics.error_rates(of_known, needed[~known], levels)
     threshold, rate = metrics.equal_error(levels, accepted, rejected)
     edges = np.histogram_bin_edges(scores, 24)
     centres = (edges[1:] + edges[:-1]) / 2
@@ -51,12 +66,17 @@ def page(source: Source, params: Params) -> Thresholds:
         Series.of(label, centres, 100 * np.histogram(part, edges)[0] / len(part))
         for label, part in [("Known people", scores[known]), ("Strangers", scores[~known])]
     )
-    used = float(np.median(np.asarray(scored.threshold)))
+    limits = [each.threshold for each in scored.verdicts if each.threshold is not None]
+    used = as_printed(float(np.median(limits))) if limits else None
     mark = threshold, f"equal: {rate:.1%}"
     return Thresholds(
         **evaluation_fields(source, experiment, True),
         withheld=experiment.plan.strangers,
-        known_total=int(known.sum()),
+        is_chosen=is_chosen,
+        known_total=total,
+        threshold=used,
+        known_called_strangers=int((known & (verdicts == "stranger")).sum()),
+        strangers_called_strangers=int((~known & (verdicts == "stranger")).sum()),
         strangers_total=int((~known).sum()),
         named_right=int((named & right).sum()),
         strangers_named=int((named & ~known).sum()),
@@ -71,7 +91,7 @@ def page(source: Source, params: Params) -> Thresholds:
                 spreads,
                 "steps",
                 percent=True,
-                mark=(used, "threshold") if np.isfinite(used) else None,
+                mark=(used, "threshold") if used is not None else None,
             ),
         },
     )

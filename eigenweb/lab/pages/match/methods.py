@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from eigenweb.core.methods import METHODS
 from eigenweb.errors import UnfitGalleryError
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.match.result import Ranked, match_query, query_and_rows
 from eigenweb.lab.params import Params
@@ -17,6 +18,7 @@ class Opinion:
     person: str | None = None
     right: bool | None = None
     nearest: Ranked | None = None
+    reason: str | None = None
     need: str | None = None  # why the method could not run
 
 
@@ -27,14 +29,18 @@ class Opinions(Result):
 
 def page(source: Source, params: Params) -> Opinions:
     """What each of the other methods says, on its own defaults."""
-    recipe, said = source.recipe(params), []
+    recipe, said = fits.recipe_of(source, params), []
     query, rows = query_and_rows(source, params, recipe)
     for method in (each for each in METHODS if each != recipe.method):
         try:
             found = match_query(
-                source, Params({"top": "1"}), recipe.with_method(method), query, rows
+                source, Params({"top": "1"}), fits.defaults_of(source, method, recipe), query, rows
             )
-            said.append(Opinion(method, found.verdict, found.person, found.right, found.ranking[0]))
+            said.append(
+                Opinion(
+                    method, found.verdict, found.person, found.right, found.ranking[0], found.reason
+                )
+            )
         except UnfitGalleryError as error:
             said.append(Opinion(method, need=str(error)))
     return Opinions(recipe=recipe, methods=said)

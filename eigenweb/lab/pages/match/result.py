@@ -7,14 +7,15 @@ from PIL import Image
 
 from eigenweb import settings
 from eigenweb.core.arrays import Bytes, Floats, Ints
+from eigenweb.core.matcher import Ranking
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.verdict import judge
+from eigenweb.core.verdict import Judge, judge
 from eigenweb.framing.faces import find_faces
-from eigenweb.lab.models import fits
+from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.evaluate.experiment import Experiment
 from eigenweb.lab.pages.query import Picker, Query, picker, query_of
-from eigenweb.lab.pages.reconstruct.rebuild import Rebuilt, component_count, rebuild
+from eigenweb.lab.pages.reconstruct.rebuild import Rebuilt, rebuild
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON, Result
 
@@ -43,18 +44,23 @@ class Spread:
 @dataclass(frozen=True)
 class Match(Result):
     query: Query
-    verdict: str
     person: str | None  # whom the classifier picks, whatever the verdict
     right: bool | None  # where the query's person is known
-    score: float
-    threshold: float | None
-    on_features: bool  # in a small gallery, `score` is not one of the ranking's distances
-    face_distance: float
-    face_threshold: float
     components_used: int
     photos: int
     ranking: list[Ranked]
-    spread: Spread | None = field(metadata=NOT_IN_JSON)
+    # The rest stay None where no verdict was asked for. `core.verdict` explains them.
+    verdict: str | None = None
+    reason: str | None = None
+    score: float | None = None
+    threshold: float | None = None
+    stranger_threshold: float | None = None
+    face_distance: float | None = None
+    face_threshold: float | None = None
+    edge_distance: float | None = None
+    edge_threshold: float | None = None
+    rebuilt: Rebuilt | None = field(default=None, metadata=NOT_IN_JSON)
+    spread: Spread | None = field(default=None, metadata=NOT_IN_JSON)
 
 
 @dataclass(frozen=True)
@@ -63,37 +69,25 @@ class MatchPage(Result):
 
     match: Match
     available: int
-    rebuilt: Rebuilt | None
     picker: Picker
     plan: dict[str, str]  # where the model is that of one fold of an evaluation
     catching_up: bool
 
 
 def page(source: Source, params: Params) -> Match:
-    recipe = source.recipe(params)
-    query, rows = query_and_rows(source, params, recipe)
-    return match_query(source, params, recipe, query, rows)
+    recipe = fits.recipe_of(source, params)
+    return match_query(source, params, recipe, *query_and_rows(source, params, recipe))
 
 
 def with_surroundings(source: Source, params: Params) -> MatchPage:
-    found = page(source, Params({"top": "10"} | params))
-    recipe, rebuilt = found.recipe, None
-    count = component_count(source, recipe)
-    basis = fits.basis(source, replace(recipe, lighting="none"), count)
-    if len(basis.eigenvalues) and "fold" not in params:
-        (rebuilt,) = rebuild(basis, found.query.face, [count])
+    """A large gallery's thresholds take a while, so its page asks for the verdict afterwards."""
+    is_small = len(source.snapshot.training) <= settings.BASIS_COMPONENTS
+    found = page(source, Params({"top": "10", "verdict": "yes" if is_small else "no"} | params))
     plan = {}
     if "fold" in params:
         plan = Experiment.of(source, params).plan.typed() | {"fold": params["fold"]}
-    return MatchPage(
-        recipe=recipe,
-        match=found,
-        available=fits.available(source, recipe),
-        rebuilt=rebuilt,
-        picker=picker(source, params, recipe),
-        plan=plan,
-        catching_up=source.catching_up,
-    )
+    available, choices = fits.available(source, found.recipe), picker(source, params, found.recipe)
+    return MatchPage(found, available, choices, plan, source.catching_up, recipe=found.recipe)
 
 
 def query_and_rows(source: Source, params: Params, recipe: Recipe) -> tuple[Query, Ints | None]:
@@ -116,16 +110,8 @@ def query_and_rows(source: Source, params: Params, recipe: Recipe) -> tuple[Quer
 def match_query(
     source: Source, params: Params, recipe: Recipe, query: Query, rows: Ints | None
 ) -> Match:
-    trained = fits.trained(source, recipe, rows)
-    dataset, model, calibration = trained.dataset, trained.model, trained.calibration
+    dataset, model = datasets.load(source, recipe), fits.model(source, recipe, rows)
     ranking = model.rank(query.face[None])
-    said = judge(model, calibration, query.face[None], ranking, recipe.strictness, recipe.threshold)
-    verdict = str(said.verdict[0])
-    # A face that the detector sees is a face, however unlike the gallery's it is framed.
-    if query.framed == "found" or (verdict == "not_a_face" and _shows_a_face(source, query)):
-        verdict = str(said.identity[0])
-    elif query.framed == "missed" and verdict != "not_a_face":  # the whole frame names nobody
-        verdict = "unsure"
     distances = ranking.distances[0]
     order = np.argsort(distances, kind="stable")
     if params.choice("by", "photo", "person") == "person":
@@ -133,35 +119,50 @@ def match_query(
         owners = np.where(model.labels < 0, -1 - np.arange(len(order)), model.labels)[order]
         order = order[np.sort(np.unique(owners, return_index=True)[1])]
     order = order[: params.count("top", len(order), 1, settings.PHOTOS_PER_COLLECTION)]
-    person, few = dataset.person(int(ranking.people[0])), calibration.feature_matcher is not None
-    marks = [said.score[0], said.threshold]
-    return Match(
+    person = dataset.person(int(ranking.people[0]))
+    found = Match(
         recipe=recipe,
         query=query,
-        verdict=verdict,
         person=person,
         right=person == query.person if query.person else None,
-        score=float(said.score[0]),
-        threshold=said.threshold,
-        on_features=few and recipe.threshold is None,
-        face_distance=float(said.face_distance[0]),
-        face_threshold=float(calibration.face_threshold),
         components_used=model.components_used,
         photos=len(distances),
         ranking=[
             Ranked(photo.person, photo.name, photo.id, float(distances[place]), dataset.faces[row])
-            for place, row in zip(order, trained.rows[order], strict=True)
+            for place, row in zip(order, order if rows is None else rows[order], strict=True)
             for photo in [dataset.photos[row]]
         ],
-        spread=None
-        if few and recipe.threshold is not None
-        else _spread(calibration.same, calibration.different, marks),
     )
+    if params.choice("verdict", "yes", "no") == "no":
+        return found
+    return _judged(source, found, ranking, fits.judge(source, recipe, rows))
 
 
-def _shows_a_face(source: Source, query: Query) -> bool:
-    with source.working("Looking for a face"):
-        return query.framed != "missed" and bool(find_faces(Image.fromarray(query.face)))
+def _judged(source: Source, found: Match, ranking: Ranking, learned: Judge) -> Match:
+    face, framed = found.query.face, found.query.framed
+
+    def detected(_: int) -> bool:
+        if framed in ("found", "missed"):
+            return framed == "found"
+        with source.working("Looking for a face"):
+            return bool(find_faces(Image.fromarray(face)))
+
+    said = judge(learned, found.recipe, face[None], ranking, detected, framed == "missed")
+    marks = [float(said.score[0]), said.threshold, said.stranger_threshold]
+    return replace(
+        found,
+        verdict=str(said.verdict[0]),
+        reason=str(said.reason[0]),
+        score=marks[0],
+        threshold=said.threshold,
+        stranger_threshold=said.stranger_threshold,
+        face_distance=float(said.face_distance[0]),
+        face_threshold=said.face_threshold,
+        edge_distance=float(said.edge_distance[0]),
+        edge_threshold=said.edge_threshold,
+        rebuilt=rebuild(learned.face_space, face, [len(learned.face_space.eigenvalues)])[0],
+        spread=_spread(learned.calibration.same, learned.calibration.different, marks),
+    )
 
 
 def _spread(same: Floats, different: Floats, marks: list[float | None]) -> Spread | None:

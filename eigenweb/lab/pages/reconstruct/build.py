@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenweb.core.arrays import Floats
 from eigenweb.core.methods import DEFAULT_COMPONENTS
-from eigenweb.lab.models import datasets
+from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.reconstruct.rebuild import plain_basis
@@ -26,7 +26,7 @@ class Built(Result):
 
 
 def page(source: Source, params: Params) -> Built:
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     basis = plain_basis(source, recipe, 1).first(DEFAULT_COMPONENTS)
     seed, count = params.seed() if "seed" in params else None, len(basis.eigenvalues)
     amounts = np.zeros(count)

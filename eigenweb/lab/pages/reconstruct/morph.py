@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eigenweb.core.arrays import Floats, spread_out
-from eigenweb.lab.models import datasets
+from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.reconstruct.rebuild import plain_basis
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON, Result
 
-_MORPH_CHOICES = 200
+_MORPH_CHOICES = 2000
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Morph(Result):
 
 
 def page(source: Source, params: Params) -> Morph:
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     basis, dataset = plain_basis(source, recipe, 1), datasets.load(source, recipe)
     photos, at = dataset.photos, params.count("mix", 50, 0, 100)
     usual = {

@@ -11,6 +11,7 @@ from eigenweb.core.evaluation import metrics
 from eigenweb.core.methods import DEFAULT_COMPONENTS
 from eigenweb.core.recipe import Recipe, Share
 from eigenweb.figures.charts import Chart, Series
+from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.pages.query import Picker, Query, picker, query_of
@@ -35,6 +36,8 @@ class Reconstruction(Result):
     subject: Query
     rebuilt: Rebuilt
     available: int
+    is_training_face: bool
+    complete: bool  # whether `available` is every eigenface that the gallery has
     basis_size: int = field(metadata=NOT_IN_JSON)
     strip: list[Rebuilt]
     mean: Floats
@@ -73,7 +76,7 @@ def component_count(source: Source, recipe: Recipe) -> int:
 
 
 def page(source: Source, params: Params) -> Reconstruction:
-    recipe = source.recipe(params)
+    recipe = fits.recipe_of(source, params)
     count = params.count("k", component_count(source, recipe), 0, 10**6)
     typed = params.counts("at", 0, 10**6)
     basis = plain_basis(source, recipe, max([count, *typed]))
@@ -87,6 +90,11 @@ def page(source: Source, params: Params) -> Reconstruction:
         subject=query,
         rebuilt=rebuilt,
         available=have if fits.is_complete(basis) else fits.available(source, recipe),
+        is_training_face=CroppedGallery(datasets.load(source, recipe).training_faces).holds(
+            query.face
+        ),
+        complete=fits.is_complete(basis)
+        or fits.available(source, recipe) >= min(photos - 1, pixels),
         basis_size=have,
         strip=strip,
         mean=basis.mean,
