@@ -24,7 +24,7 @@ from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.framing.faces import frame_query
 from eigenweb.framing.geometry import FOUND_SIZE, grey_face
 from eigenweb.intake.images import decode
-from eigenweb.intake.labels import place
+from eigenweb.intake.labels.readings import place
 from eigenweb.intake.photos import IncomingPhoto
 from eigenweb.intake.reader import files_at, read
 

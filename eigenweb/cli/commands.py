@@ -29,6 +29,8 @@ _RECIPE_FLAGS = {
     "classifier": "nearest, vote:K, mean or svm.",
     "strictness": "The share of strangers that may be named, such as 0.05.",
     "threshold": "A raw distance threshold, in place of --strictness.",
+    "people": "Which part of a path names the person, such as '*_{person}.jpg'.",
+    "labels": "Which vectors of a matrix name its people, where several fit.",
     "shape": "How to read a matrix whose faces could have several shapes.",
 }
 _PLAN_FLAGS = {
@@ -122,7 +124,8 @@ def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | N
     found = [result.page(source, params.Params(asked | {"query": str(each)})) for each in photos]
     for skipped in source.skipped:
         click.echo(f"Skipped: {skipped.reason}", err=True)
-    click.echo(json.dumps(results.plain(found)) if as_json else summaries.matches(found))
+    text = f"{summaries.matches(found)}\n{summaries.who_is_who(source)}" if not as_json else ""
+    click.echo(text or json.dumps(results.plain(found)))
 
 
 @commands.command()
@@ -141,6 +144,11 @@ def evaluate(
     asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
     experiment.Plan.parse(asked, has_test_gallery=bool(test))
     source = _source({"training": train} | ({"test": test} if test else {}), flags)
+    if not any(photo.person for photo in source.snapshot.photos):
+        from eigenweb.cli import summaries
+
+        mend = summaries.other_readings(source) or "Give each person a folder of their own."
+        raise click.UsageError(f"No photo has a person, so there is no score. {mend}")
     score = score_page(source, asked)
     curve = comparison = None
     if compare or asked.keys() & {"vary", "at"}:
@@ -154,10 +162,12 @@ def evaluate(
         from eigenweb.cli import summaries
 
         click.echo(summaries.evaluation(score, errors, curve, comparison, source.skipped))
+        click.echo(f"\n{summaries.who_is_who(source)}")
         return
     confusion = people.page(source, asked)
     more: dict[str, object] = {
         "skipped": source.skipped,
+        "people_rule": source.arrivals["training"].rule,
         "by_person": confusion.people,
         "mixed_up": confusion.mixed_up,
     }

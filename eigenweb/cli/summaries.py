@@ -1,6 +1,10 @@
 """Results as lines of text, for a terminal."""
 
+import shlex
+
+from eigenweb.intake.labels import readings
 from eigenweb.intake.photos import Skipped
+from eigenweb.lab.models.file_source import FileSource
 from eigenweb.lab.pages.evaluate.compare import Comparison
 from eigenweb.lab.pages.evaluate.curves import VARIED, Curve
 from eigenweb.lab.pages.evaluate.score import Score
@@ -80,6 +84,27 @@ def evaluation(
             lines += ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in items[:_LISTED])]
             lines += ["  ... --json lists them all"] * (len(items) > _LISTED)
     return _printable(lines)
+
+
+def who_is_who(source: FileSource) -> str:
+    rule, people = source.arrivals["training"].rule, source.snapshot.people
+    read = (
+        f"{len(people)} people ({', '.join(people[:3])}…), by {readings.words_for(rule)}"
+        if people
+        else "nobody"
+    )
+    return _printable([f"Who is who: {read}. {other_readings(source)}".strip()])
+
+
+def other_readings(source: FileSource) -> str:
+    arrival = source.arrivals["training"]
+    current = readings.read_people(arrival.clues, arrival.rule).people
+    others = [
+        each for each in readings.other_readings(arrival.clues, current) if each.count_of_people > 1
+    ]
+    return _printable(
+        [" ".join(f"--people {shlex.quote(e.rule)} gives {e.count_of_people}." for e in others)]
+    )
 
 
 def _printable(lines: list[str]) -> str:

@@ -1,9 +1,11 @@
-"""The members of a ZIP, tar or tar.gz archive. Nothing is unpacked under its own name."""
+"""The members of a ZIP or tar archive. Nothing is unpacked under its own name."""
 
+import bz2
 import gzip
+import lzma
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO, Any, cast
 
@@ -12,6 +14,14 @@ from eigenweb.errors import BadInputError
 from eigenweb.intake.members import CHUNK, Member, UploadTooLargeError, damaged, tidy_name
 
 _LONGEST_READ = 20 * CHUNK
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZ": bz2.open,
+    b"\xfd7": lzma.open,
+}
+# Explorer writes names in its computer's own code page, and does not say which.
+_CODE_PAGES = ["cp850", "cp866", "gbk", "big5", "cp932"]
+_IS_UTF_8 = 0x800
 
 
 class Allowance:
@@ -35,7 +45,7 @@ class Allowance:
 class _ShortReads:
     """A file that refuses long reads: zipfile and tarfile read an index of any length at once."""
 
-    def __init__(self, file: IO[bytes] | gzip.GzipFile, name: str) -> None:
+    def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self._name = file, name
 
     def read(self, size: int = -1) -> bytes:
@@ -51,7 +61,7 @@ def list_members(file: IO[bytes], name: str, allowance: Allowance) -> list[Membe
     """The files in the archive called `name`, readable for as long as `file` is open."""
     start = file.read(2)
     file.seek(0)
-    content = gzip.GzipFile(fileobj=file) if start == b"\x1f\x8b" else file
+    content = _UNPACKERS[start](file) if start in _UNPACKERS else file
     lister = _zip_members if start == b"PK" else _tar_members
     members = []
     try:
@@ -60,23 +70,39 @@ def list_members(file: IO[bytes], name: str, allowance: Allowance) -> list[Membe
             members.append(member)
     except BadInputError:
         raise
-    except UnicodeDecodeError as error:
-        raise BadInputError(
-            f"{name} spells its file names in a regional code page, not in UTF-8; unpack it and "
-            "add the folder."
-        ) from error
     except Exception as error:  # Both libraries raise many kinds of error on damaged data.
         raise damaged(name) from error
     return members
 
 
 def _zip_members(file: IO[bytes], name: str) -> Iterator[Member]:
-    # Finder writes UTF-8 names without setting the flag that says so.
-    archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
+    archive = zipfile.ZipFile(file)
+    raw = {
+        e: e.orig_filename.encode("cp437")
+        for e in archive.infolist()
+        if not e.flag_bits & _IS_UTF_8
+    }
+    encoding = _encoding_of(raw.values())
     for entry in archive.infolist():
-        if not entry.filename.endswith(("/", "\\")):
-            path = tidy_name(f"{name}/{entry.filename}")
+        spelled = raw[entry].decode(encoding) if entry in raw else entry.filename
+        if not spelled.endswith(("/", "\\")):
+            path = tidy_name(f"{name}/{spelled}")
             yield Member(path, entry.file_size, partial(_open_zipped, archive, entry, path))
+
+
+def _encoding_of(names: Iterable[bytes]) -> str:
+    """Finder writes UTF-8 without saying so. A wrong guess at a code page keeps names distinct."""
+    text = b"\n".join(
+        sorted({part for name in names for part in name.split(b"/") if not part.isascii()})
+    )
+    try:
+        text.decode("utf-8")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(text, cp_isolation=_CODE_PAGES, threshold=1).best()
+        return best.encoding if best else _CODE_PAGES[0]
+    return "utf-8"
 
 
 def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> IO[bytes]:
@@ -100,7 +126,7 @@ def _tar_members(file: IO[bytes], name: str) -> Iterator[Member]:
         if not entry.isdir():
             path = tidy_name(f"{name}/{entry.name}")
             yield Member(path, entry.size, partial(_open_tarred, archive, entry, path))
-    # tarfile takes a damaged header for the end, and gzip checks its sum only at the real one.
+    # tarfile takes a damaged header for the end, and a checksum is read only at the real end.
     if file.read(_LONGEST_READ).strip(b"\0"):
         raise damaged(name)
 

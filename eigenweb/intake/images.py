@@ -14,7 +14,7 @@ from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
 from eigenweb.intake import jpeg, netpbm
 from eigenweb.intake.levels import to_levels
-from eigenweb.intake.members import damaged, empty
+from eigenweb.intake.members import damaged, empty, is_text
 
 # Pillow's default list includes EPS, which runs Ghostscript. The first five are loaded up
 # front, and any later one makes Pillow import all its plugins.
@@ -71,8 +71,9 @@ def decode(data: bytes, name: str) -> Picture:
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except UnidentifiedImageError:
+        doubt = ", but text" if is_text(data[:1000]) else ", or its start is damaged"
         raise BadInputError(
-            f"{name} is not an image, or its start is damaged; use a JPEG, PNG, PGM, GIF, BMP, "
+            f"{name} is not an image{doubt}; use a JPEG, PNG, PGM, GIF, BMP, "
             "TIFF, WebP, AVIF, HEIC or TGA file."
         ) from None
     except Exception as error:  # Decoders raise nearly every kind of error on damaged data.

@@ -22,6 +22,34 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 _SET_ASIDE = re.compile(r"(\.(bad|bak|old|orig|tmp|part|crdownload)|~)$", re.IGNORECASE)
+_AS_NPZ = "save its arrays as .npz, .mat or CSV"
+_OTHER_KINDS: list[tuple[bytes, tuple[str, ...], str, str]] = [
+    (rb"Rar!", (), "a RAR archive", "unpack it first"),
+    (rb"7z\xbc\xaf", (), "a 7-Zip archive", "unpack it first"),
+    (rb"\x1f\x9d|\x28\xb5\x2f\xfd", (), "a .Z or Zstandard archive", "unpack it first"),
+    (rb"%PDF", (), "a PDF document", "save its photos as files"),
+    (
+        rb"\x80[\2-\5]",
+        (".pkl", ".pickle", ".pkz", ".joblib", ".pt", ".pth"),
+        "a Python pickle",
+        _AS_NPZ,
+    ),
+    (rb"\x89HDF|PAR1|RDX", (".rdata", ".rds"), "an HDF5, Parquet or R data file", _AS_NPZ),
+    (rb"(?!)", (".xlsx", ".xls", ".ods"), "a spreadsheet", "save it as CSV"),
+    (
+        rb"(?!)",
+        (".docx", ".doc", ".pptx", ".odt", ".odp"),
+        "a document",
+        "save its photos as files",
+    ),
+    (rb"RIFF....AVI ", (".mp4", ".mov", ".mkv", ".webm"), "a film", "save some frames as photos"),
+    (
+        rb"8BPS",
+        (".cr2", ".cr3", ".nef", ".arw", ".svg", ".jp2", ".jxl"),
+        "a kind of picture",
+        "save it as JPEG or PNG",
+    ),
+]
 # Control characters, and the surrogates that stand for bytes of a name that is not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -97,3 +125,18 @@ def too_many_photos() -> UploadTooLargeError:
         f"The upload holds more than the {settings.PHOTOS_PER_COLLECTION:,} photos that a "
         "collection may have; add a part of it."
     )
+
+
+def is_text(start: bytes) -> bool:
+    """From the first bytes of a file: UTF-16 with its mark, or no control characters."""
+    is_netpbm = re.match(rb"P[1-7fF]\s", start)
+    return not is_netpbm and bool(
+        re.match(rb"\xff\xfe|\xfe\xff|[^\0-\x08\x0e-\x1f]+\Z", start[:2000])
+    )
+
+
+def check_is_read(name: str, start: bytes) -> None:
+    """Refuse a sound file of a kind that Eigenweb does not read, by that kind."""
+    for signature, suffixes, kind, mend in _OTHER_KINDS:
+        if re.match(signature, start, re.DOTALL) or name.lower().endswith(suffixes):
+            raise BadInputError(f"{name} is {kind}, which Eigenweb does not read; {mend}.")

@@ -32,6 +32,7 @@ class Clue(NamedTuple):
     person: str | None = None
     gallery: Gallery | None = None
     settled: bool = False  # The container has the last word, even where it names nobody.
+    digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class IncomingPhoto:
 
     @property
     def clue(self) -> Clue:
-        return Clue(self.name, self.person, self.gallery, self.settled)
+        return Clue(self.name, self.person, self.gallery, self.settled, self.picture.digest)
 
 
 class Skipped(NamedTuple):
@@ -62,19 +63,37 @@ class Skipped(NamedTuple):
     reason: str
 
 
-class ShapeChoice(NamedTuple):
-    """One way to read a matrix: the text to pass back as `shape`, and the faces it would give."""
+class Listing(NamedTuple):
+    """A text file that may list the photos beside it."""
 
-    shape: str
+    file: str
+    rows: list[list[str]]
+
+
+class Answers(NamedTuple):
+    """What the user has said about the matrices of an upload."""
+
+    shape: str | None = None
+    labels: str | None = None
+
+
+class Choice(NamedTuple):
+    """One way to read a matrix: the answer to give for it, and some faces that it would give."""
+
+    answer: str
     previews: list[NDArray[np.uint8]]
 
 
-class AmbiguousShapeError(BadInputError):
-    """A matrix whose faces could have several shapes, the likeliest first."""
+class UnclearError(BadInputError):
+    """A matrix that can be read in several ways. `field` names the answer that settles it."""
 
-    def __init__(self, file: str, choices: list[ShapeChoice]) -> None:
-        shapes = " or ".join(choice.shape for choice in choices)
-        super().__init__(
-            f"The shape of the faces in {file} is not clear; give it with --shape: {shapes}."
+    def __init__(self, file: str, field: str, choices: list[Choice]) -> None:
+        self.file, self.field, self.choices = file, field, choices
+        what = (
+            "what shape its faces have"
+            if field == "shape"
+            else "which labels belong to which faces"
         )
-        self.file, self.choices = file, choices
+        self.question = f"{file} does not say {what}."
+        answers = " or ".join(choice.answer for choice in choices)
+        super().__init__(f"{self.question} Give it with --{field}: {answers}.")

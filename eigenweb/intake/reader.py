@@ -3,6 +3,7 @@
 import itertools
 import os
 import posixpath
+import re
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -15,33 +16,39 @@ from eigenweb import settings
 from eigenweb.errors import BadInputError
 from eigenweb.intake.bundle import MANIFEST, Manifests
 from eigenweb.intake.images import check_bytes, decode
+from eigenweb.intake.matrices.tables import holds_pixels
 from eigenweb.intake.members import (
     CHUNK,
     IMAGE_SUFFIX,
     Member,
     UploadTooLargeError,
+    check_is_read,
     check_not_set_aside,
     is_litter,
+    is_text,
     tidy_name,
     too_many_photos,
 )
-from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto, Skipped
+from eigenweb.intake.photos import Answers, IncomingPhoto, Listing, Skipped, UnclearError
+from eigenweb.intake.text_tables import Rows
 from eigenweb.threads import CORES, mapped
 
 if TYPE_CHECKING:
     from eigenweb.intake.archives import Allowance
 
 _DEEPEST_ARCHIVE = 3
-_ARCHIVE_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")
-_OTHER_ARCHIVE_STARTS = (b"Rar!", b"7z\xbc\xaf", b"BZh", b"\xfd7zXZ", b"\x1f\x9d")
+_ARCHIVE_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 _MATRIX_STARTS = (b"MATLAB ", b"\x93NUMPY")
 _MATRIX_SUFFIXES = (".mat", ".npy", ".npz")
 
+_TABLE_SUFFIX = re.compile(
+    r"\.(csv|tsv|tab|txt|text|dat|data|lst|list|labels?|ext)$", re.IGNORECASE
+)
 _SMALL_FILE = 20_000  # Bytes. Handing a smaller one to another thread costs more than it saves.
 
-Item = IncomingPhoto | Skipped
+Item = IncomingPhoto | Skipped | Listing
 # An item or the work that gives it, after the share of its container that has been read.
-_Step = tuple[float, Item | Callable[[], Item]]
+_Step = tuple[float, Item | UnclearError | Callable[[], Item]]
 
 
 class NamedFile(NamedTuple):
@@ -78,33 +85,35 @@ def _walk(folder: Path, name: str, above: tuple[Path, ...]) -> Iterator[NamedFil
 
 def read(
     files: Iterable[NamedFile],
-    shape: str | None = None,
+    answers: Answers | None = None,
     progress: Callable[[float], None] | None = None,
     cores: int = CORES,
-) -> Iterator[IncomingPhoto | Skipped]:
-    """Every photo in the files, one at a time.
+) -> Iterator[Item]:
+    """Every photo in the files, one at a time, and every text that may list them.
 
-    `shape` settles an ambiguous matrix. `progress` hears the share done, and may raise to cancel.
-    A file that cannot be used is `Skipped`. Only a limit of the whole upload (`TooLargeError`)
-    and `AmbiguousShapeError` end the reading.
+    `progress` hears the share done, and may raise to cancel. A file that cannot be used is
+    `Skipped`. Only `TooLargeError`, for the whole upload, and `UnclearError` end the reading.
     """
-    photos = 0
-    found = _Upload(shape).read([_member(file) for file in files], depth=0)
-    runs = itertools.groupby(found, lambda step: callable(step[1]))
-    for done, item in (
-        each for slow, run in runs for each in mapped(_finished, run, cores if slow else 1)
-    ):
-        photos += isinstance(item, IncomingPhoto)
-        if photos > settings.PHOTOS_PER_COLLECTION:
-            raise too_many_photos()
-        if progress:
-            progress(done)
-        yield item
+    photos, question = 0, None
+    found = _Upload(answers or Answers()).read([_member(file) for file in files], depth=0)
+    for is_slow, run in itertools.groupby(found, lambda step: callable(step[1])):
+        for done, item in mapped(_finished, run, cores if is_slow else 1):
+            photos += isinstance(item, IncomingPhoto)
+            if photos > settings.PHOTOS_PER_COLLECTION:
+                raise too_many_photos()
+            if progress:
+                progress(done)
+            if isinstance(item, UnclearError):
+                question = question or item
+            else:
+                yield item
+    if question and not photos:  # Beside photos, an odd matrix is only a side file.
+        raise question
     if progress:
         progress(1.0)
 
 
-def _finished(step: _Step) -> tuple[float, Item]:
+def _finished(step: _Step) -> tuple[float, Item | UnclearError]:
     done, item = step
     return done, item() if callable(item) else item
 
@@ -134,8 +143,8 @@ def _refuse(name: str) -> IO[bytes]:
 class _Upload:
     """The reading of one upload, whose archives share their bounds."""
 
-    def __init__(self, shape: str | None) -> None:
-        self._shape = shape
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
         self._allowance: Allowance | None = None
 
     def read(self, members: list[Member], depth: int) -> Iterator[_Step]:
@@ -158,19 +167,24 @@ class _Upload:
                         yield (done + share * member.size) / total, item
                 elif _is_manifest(member):
                     manifests.add(member.name, data)
+                elif kind == "text":
+                    yield (
+                        done / total,
+                        Listing(member.name, [cells for _, cells in Rows(data, member.name)]),
+                    )
                 else:
                     work = partial(_decoded, manifests, member.name, data)
                     yield done / total, work() if len(data) < _SMALL_FILE else work
-            except (UploadTooLargeError, AmbiguousShapeError):
+            except (UploadTooLargeError, UnclearError):
                 raise
             except BadInputError as error:
                 yield done / total, Skipped(member.name, str(error))
             done += member.size
         for group in matrices.values():
-            from eigenweb.intake.matrices.stacks import read_matrices
+            from eigenweb.intake.matrices.photos import read_matrices
 
             size = sum(file.size for file in group)
-            for share, item in read_matrices(group, self._shape):
+            for share, item in read_matrices(group, self._answers):
                 yield (done + share * size) / total, item
             done += size
 
@@ -195,18 +209,20 @@ def _is_manifest(member: Member) -> bool:
 
 def _load(member: Member) -> tuple[str, bytes]:
     """The kind of a file, by its content, and all of that content unless it is a container."""
+    name = member.name
     with member.opened() as file:
         start = file.read(min(member.size + 1, CHUNK))
-        if start.startswith(_MATRIX_STARTS) or member.name.lower().endswith(_MATRIX_SUFFIXES):
+        if start.startswith(_MATRIX_STARTS) or name.lower().endswith(_MATRIX_SUFFIXES):
             return "matrix", b""
+        check_is_read(name, start)
         if start.startswith(_ARCHIVE_STARTS) or start[257:262] == b"ustar":
-            if member.name.lower().endswith((".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp")):
-                raise BadInputError(f"{member.name} is a document; save its photos as files.")
             return "archive", b""
-        if start.startswith(_OTHER_ARCHIVE_STARTS):
-            raise BadInputError(
-                f"{member.name} is an archive other than ZIP, tar or tar.gz; unpack it first."
-            )
-        check_bytes(member.size, member.name)
+        kind = "text" if _TABLE_SUFFIX.search(name) and is_text(start) else "file"
+        if kind == "text":
+            # The first megabyte may end inside a character.
+            whole = start if len(start) < CHUNK else start[: start.rfind(b"\n") // 2 * 2 or None]
+            if holds_pixels([cells for _, cells in itertools.islice(Rows(whole, name), 30)]):
+                return "matrix", b""
+        check_bytes(member.size, name)
         rest = iter(partial(file.read, CHUNK), b"") if len(start) == CHUNK else ()
-        return "file", b"".join((start, *rest))
+        return kind, b"".join((start, *rest))

@@ -1,16 +1,18 @@
 """What the browser and the CLI both do with photos just read: place them, and drop repeats."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from PIL import Image
 
 from eigenweb import settings
 from eigenweb.framing.choice import choose_framing
-from eigenweb.intake import labels
-from eigenweb.intake.photos import Clue, IncomingPhoto, Skipped
+from eigenweb.intake.labels import lists, readings
+from eigenweb.intake.labels.layout import IN_MATRIX
+from eigenweb.intake.photos import Clue, IncomingPhoto, Listing, Skipped
 from eigenweb.lab.ordering import in_order
 from eigenweb.lab.params import crop_text
+from eigenweb.lab.uploads import Choices
 from eigenweb.store.photos import Photo
 
 _PHOTOS_TO_JUDGE_FRAMING = 12
@@ -24,6 +26,9 @@ class Arrival:
     clues: list[Clue] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
+    listings: list[Listing] = field(default_factory=list)
+    rule: str = "nobody"  # by which `placed` read the people
+
     @property
     def exact(self) -> set[int]:
         """The ids of photos that a downloaded collection lists. They come back unchanged."""
@@ -36,15 +41,50 @@ class Arrival:
         digest, size = item.picture.digest, item.image.size
         return Photo(0, item.name, None, "training", digest, *size, crop, framing=item.framing)
 
-    def placed(self, gallery: str, person: str | None = None) -> list[Photo]:
+    def take(self, item: Skipped | Listing) -> None:
+        if isinstance(item, Skipped):
+            self.skipped.append(item)
+        else:
+            self.listings.append(item)
+
+    def placed(self, choices: Choices, present: Sequence[Photo] = ()) -> list[Photo]:
         """A typed person overrules the layout; the layout's galleries overrule the chosen one."""
+        self.clues, notes = lists.apply(self.listings, self.clues)
+        self.skipped += notes
+        galleries = [each or choices.gallery for each in readings.read_galleries(self.clues)]
+        if choices.person:
+            self.clues = [clue._replace(person=choices.person) for clue in self.clues]
+        reading = readings.read_people(self.clues, "stated" if choices.person else choices.people)
+        if (
+            reading.rule == "stated"
+            and not (choices.person or choices.people)
+            and "training" in galleries
+            and self._numbers_are_taken(present)
+        ):
+            reading = readings.read_people(self.clues, "apart")
+        self.rule, spelled = "typed" if choices.person else reading.rule, spelling(present)
         return [
             photo._replace(
-                person=person or (place.person and place.person[: settings.NAME_LENGTH]),
-                gallery=place.gallery or gallery,
+                person=person
+                if clue.settled and not choices.person
+                else spelled(person and person[: settings.NAME_LENGTH]),
+                gallery=gallery,
             )
-            for photo, place in zip(self.photos, labels.place(self.clues), strict=True)
+            for photo, clue, person, gallery in zip(
+                self.photos, self.clues, reading.people, galleries, strict=True
+            )
         ]
+
+    def _numbers_are_taken(self, present: Sequence[Photo]) -> bool:
+        """Whether another data set's person 1 is training there already."""
+        numbers = {
+            clue.person for clue in self.clues if not clue.settled and str(clue.person).isdigit()
+        }
+        digests = {photo.digest for photo in self.photos}
+        taken = [
+            photo for photo in present if photo.person in numbers and photo.gallery == "training"
+        ]
+        return bool(taken) and not any(photo.digest in digests for photo in taken)
 
 
 def framing_for(photos: list[Photo], image_of: Callable[[Photo], Image.Image]) -> str:
@@ -68,7 +108,7 @@ def spelling(present: Iterable[Photo]) -> Callable[[str | None], str | None]:
 def without_repeats(
     new: Iterable[Photo], exact: set[int], present: Iterable[Photo] = ()
 ) -> tuple[list[Photo], list[Skipped]]:
-    """The same pixels for the same person and gallery count once.
+    """The same pixels for the same person and gallery count once. So does a copy with no person.
 
     The `exact` photos may repeat one another, as they did in the collection that they come from.
     """
@@ -78,8 +118,13 @@ def without_repeats(
 
     seen = {place(photo): photo for photo in present}
     fresh, repeats = [], []
-    for photo in in_order(new):
+    labelled: dict[tuple[str, str], Photo] = {}
+    for photo in in_order(new):  # Those with no person come last.
         first = seen.setdefault(place(photo), photo)
+        if photo.person:
+            labelled.setdefault((photo.digest, photo.gallery), photo)
+        elif not IN_MATRIX.search(photo.name):  # A matrix is a data set, and keeps all its rows.
+            first = labelled.get((photo.digest, photo.gallery), first)
         if first is photo or {first.id, photo.id} <= exact:
             fresh.append(photo)
         else:

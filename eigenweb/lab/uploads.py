@@ -3,11 +3,13 @@
 import shutil
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from eigenweb.intake.photos import ShapeChoice
+from eigenweb.intake.labels import readings
+from eigenweb.intake.photos import Answers, UnclearError
 from eigenweb.intake.reader import NamedFile
+from eigenweb.lab.params import Params
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,18 @@ class Choices:
 
     gallery: str = "training"
     person: str | None = None
-    shape: str | None = None
+    people: str | None = None  # the rule that says who is who
+    answers: Answers = field(default_factory=Answers)
     camera: bool = False  # taken with the page's own camera, so never ready-cropped
+
+    @classmethod
+    def parse(cls, params: Params) -> "Choices":
+        readings.check_rule(params.get("people"))
+        answers = Answers(params.get("shape"), params.get("labels"))
+        gallery = params.choice("gallery", "training", "test")
+        return cls(
+            gallery, params.label("person"), params.get("people"), answers, "camera" in params
+        )
 
 
 class Upload:
@@ -30,7 +42,7 @@ class Upload:
         self.began = time.monotonic()
         self.files: list[NamedFile] = []
         self.choices = Choices()
-        self.shapes: list[ShapeChoice] = []
+        self.question: UnclearError | None = None
 
     def add(self, name: str, path: Path) -> None:
         self.files.append(NamedFile(name, path))

@@ -35,6 +35,14 @@ def end(db: Database, import_id: str, state: str, report: dict[str, Any]) -> Non
         )
 
 
+def amend(db: Database, import_id: str, changes: dict[str, Any]) -> None:
+    with db.write() as sql:
+        sql.execute(
+            "UPDATE imports SET report = json_patch(report, ?) WHERE id = ?",
+            [json.dumps(changes), import_id],
+        )
+
+
 def get(db: Database, import_id: str) -> Import | None:
     with db.read() as sql:
         row = sql.execute("SELECT * FROM imports WHERE id = ?", [import_id]).fetchone()

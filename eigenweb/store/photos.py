@@ -74,6 +74,15 @@ def stage(db: Database, import_id: str, batch: Iterable[tuple[Photo, bytes, byte
     return staged
 
 
+def of_import(db: Database, import_id: str) -> list[tuple[Photo, str | None]]:
+    """Each photo, and the person that came with it."""
+    with db.read() as sql:
+        rows = sql.execute(
+            f"SELECT {_COLUMNS}, stated FROM photos WHERE import_id = ? ORDER BY id", [import_id]
+        )
+        return [(Photo._make(row[:-1]), row[-1]) for row in rows]
+
+
 def publish(db: Database, collection_id: str, photos: Iterable[Photo]) -> None:
     with db.write() as sql:
         sql.executemany(
@@ -83,7 +92,7 @@ def publish(db: Database, collection_id: str, photos: Iterable[Photo]) -> None:
 
 
 def change(db: Database, column: str, values: dict[int, str | None]) -> None:
-    """Set the `person`, `gallery` or `crop` of each photo id."""
+    """Set the `person`, `stated`, `gallery` or `crop` of each photo id."""
     with db.write() as sql:
         sql.executemany(
             f"UPDATE photos SET {column} = ? WHERE id = ?",

@@ -5,8 +5,10 @@ from flask import Blueprint, Response, g, request, url_for
 from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures import pictures
 from eigenweb.lab.access import Right
-from eigenweb.lab.galleries import browsing, editing, importer
+from eigenweb.lab.galleries import browsing, editing, importer, who_is_who
 from eigenweb.lab.galleries import photo as photo_page
+from eigenweb.lab.galleries.who_is_who import WhoIsWho
+from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import parse_box
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
@@ -24,9 +26,19 @@ def browse() -> Response:
     show = asked.choice("show", "photos", "faces")
     if "import" in asked:
         report = importer.status(lab(), g.visitor, g.collection, asked["import"])
-    result = work_on(lambda source: browsing.browse(source, asked))
+    shows_people = report and report.added and report.rule and Right.EDIT in g.rights
+
+    def read(source: StoredSource) -> tuple[browsing.Galleries, WhoIsWho | None]:
+        who = (
+            who_is_who.of(source, report.id, str(report.rule)) if report and shows_people else None
+        )
+        return browsing.browse(source, asked), who
+
+    result, who = work_on(read)
     history = importer.history(lab(), g.visitor, g.collection)
-    return respond("galleries/browse.html", result, report=report, show=show, history=history)
+    return respond(
+        "galleries/browse.html", result, report=report, show=show, history=history, who=who
+    )
 
 
 @blueprint.post("/photos/edit")

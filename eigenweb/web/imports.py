@@ -1,5 +1,6 @@
 """Adding photos: the upload, its progress, its report, and taking it back."""
 
+from dataclasses import replace
 from typing import cast
 
 from flask import Blueprint, Response, g, request, url_for
@@ -7,15 +8,15 @@ from flask import Blueprint, Response, g, request, url_for
 from eigenweb import settings
 from eigenweb.classroom import classes
 from eigenweb.errors import BadInputError
+from eigenweb.intake.photos import Answers
 from eigenweb.lab.access import Right
-from eigenweb.lab.galleries import importer, quotas
-from eigenweb.lab.models.snapshot import GALLERIES
+from eigenweb.lab.galleries import importer, quotas, who_is_who
 from eigenweb.lab.results import plain
 from eigenweb.lab.uploads import Choices, Upload
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, is_fragment, respond
-from eigenweb.web.site import lab, params, wants_json
+from eigenweb.web.site import lab, params, wants_json, work_on
 from eigenweb.web.uploads import SpoolingRequest
 
 blueprint = Blueprint("imports", __name__, url_prefix="/collections/<collection_id>")
@@ -23,15 +24,13 @@ blueprint = Blueprint("imports", __name__, url_prefix="/collections/<collection_
 
 def choices() -> Choices:
     asked = params()
-    person = asked.label("person")
-    if g.collection.class_id:
-        if "consent" not in asked:
-            raise BadInputError(
-                "Tick the box to agree that your classmates will see these photos (`consent`)."
-            )
-        person = g.visitor.student.nickname
-    gallery = asked.choice("gallery", *GALLERIES)
-    return Choices(gallery, person, asked.get("shape"), "camera" in asked)
+    if not g.collection.class_id:
+        return Choices.parse(asked)
+    if "consent" not in asked:
+        raise BadInputError(
+            "Tick the box to agree that your classmates will see these photos (`consent`)."
+        )
+    return replace(Choices.parse(asked), person=g.visitor.student.nickname)
 
 
 @blueprint.post("/photos")
@@ -59,11 +58,22 @@ def progress(import_id: str) -> Response:
     return done(galleries_url(g.collection.id, gallery=gallery, **{"import": import_id}))
 
 
-@blueprint.post("/imports/<import_id>/shape")
+@blueprint.post("/imports/<import_id>/<any(shape, labels):field>")
 @needs(Right.ADD)
-def pick_shape(import_id: str) -> Response:
-    shape = params().required_label("shape")
-    return _started(importer.retry(lab(), g.visitor, g.collection, import_id, shape))
+def answer(import_id: str, field: str) -> Response:
+    answers = Answers(**{field: params().required_label(field)})
+    return _started(importer.retry(lab(), g.visitor, g.collection, import_id, answers))
+
+
+@blueprint.route("/imports/<import_id>/people", methods=["GET", "POST"])
+@needs(Right.EDIT)
+def people(import_id: str) -> Response:
+    rule = importer.status(lab(), g.visitor, g.collection, import_id).rule or "stated"
+    if request.method == "POST":
+        who_is_who.relabel(lab(), g.collection, import_id, params().required_label("people"))
+    elif wants_json():
+        return respond("", work_on(lambda source: who_is_who.of(source, import_id, rule)))
+    return done(galleries_url(g.collection.id, **{"import": import_id}))
 
 
 @blueprint.post("/imports/<import_id>/undo")

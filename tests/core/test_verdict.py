@@ -30,7 +30,7 @@ def test_few_of_the_samples_test_photos_are_called_strangers(orl, method):
 def test_both_errors_stay_near_the_strictness(orl, method, least, count):
     faces, labels, number = orl
     rng, tallies = np.random.default_rng(count), []
-    for _ in range(8):
+    for _ in range(120 // count):
         friend = np.isin(labels, rng.choice(40, count, replace=False))
         trains, asked = friend & (number < 5), (friend & (number >= 5)) | (~friend & (number == 0))
         said, named = verdicts(faces[trains], labels[trains], faces[asked], Recipe(method))

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from eigenweb.intake.photos import IncomingPhoto, Skipped
+from eigenweb.intake.photos import Answers, IncomingPhoto, Skipped
 from eigenweb.intake.reader import files_at, read
 
 
@@ -19,7 +19,7 @@ def pack():
                 for name, data in files.items():
                     archive.writestr(name, data)
         else:
-            with tarfile.open(fileobj=file, mode="w:gz" if kind == "tar.gz" else "w") as archive:
+            with tarfile.open(fileobj=file, mode=f"w:{kind[4:]}") as archive:
                 for name, data in files.items():
                     entry = tarfile.TarInfo(name)
                     entry.size = len(data)
@@ -33,12 +33,12 @@ def pack():
 def upload(tmp_path):
     """Write {name: content} into a folder called `set`, and read it: (photos, skipped)."""
 
-    def upload(files, **options):
+    def upload(files, shape=None, labels=None, **options):
         folder = tmp_path / str(len(list(tmp_path.iterdir()))) / "set"
         for name, data in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        items = list(read(files_at(folder), **options))
+        items = list(read(files_at(folder), Answers(shape, labels), **options))
         return tuple(
             [item for item in items if isinstance(item, k)] for k in (IncomingPhoto, Skipped)
         )

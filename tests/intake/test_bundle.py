@@ -7,7 +7,7 @@ import pytest
 from eigenweb.framing.geometry import Box
 from eigenweb.intake.bundle import MANIFEST, Entry, write_bundle
 from eigenweb.intake.images import Picture
-from eigenweb.intake.labels import place
+from eigenweb.intake.labels.readings import place
 
 PEOPLE = [
     "Ada",

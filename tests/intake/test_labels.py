@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from eigenweb.intake.labels import place
+from eigenweb.intake.labels.readings import place
 from eigenweb.intake.photos import Clue
 
 # Each layout is one upload: path=person, and after a bar the gallery.
@@ -56,7 +56,9 @@ yaleB01/yaleB01_P00A+000E+00.pgm=yaleB01; yaleB01/yaleB01_P00A-005E+10.pgm=yaleB
 person07_12.png=person07; person08_1.png=person08; s3.pgm=s3
 dataset/User.1.1.jpg=User.1; dataset/User.2.1.jpg=User.2
 AR/m-001-01.bmp=m-001; AR/w-001-14.bmp=w-001
-x/dbf1/m-001-1.bmp=m-001; x/dbf1/m-001-2.bmp=m-001; x/dbf1/m-002-1.bmp=m-002; x/dbf2/m-003-1.bmp=m-003; x/dbf2/m-003-2.bmp=m-003; x/dbf2/m-004-1.bmp=m-004
+x/Cam/a_1.jpg=Cam; x/Fei/a_1.jpg=Fei; x/Gray/paris1.jpg=Gray; x/night/paris2.jpg=night
+x/2001/1.jpg=2001; x/2002/1.jpg=2002; x/2003/1.jpg=2003
+Ada/a.jpg=Ada; test/Ada/b.jpg=Ada|test
 00001_930831_fa.ppm=00001; 00001_930831_fb_a.ppm=00001; 00002_940128_hl.ppm=00002
 00001fa010_930831.tif=00001; 00001fb010_930831.tif=00001; 00002fa010_930831.tif=00002
 00001_930831_fa.ppm=00001; 00002_930831_fa.ppm=00002

@@ -13,12 +13,12 @@ import scipy.io
 from eigenweb.errors import TooLargeError
 from eigenweb.intake.bundle import MANIFEST, Entry, write_bundle
 from eigenweb.intake.images import open_stored
-from eigenweb.intake.labels import place
-from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto
+from eigenweb.intake.labels.readings import place
+from eigenweb.intake.photos import IncomingPhoto, Skipped, UnclearError
 from eigenweb.intake.reader import NamedFile, read
 
 IMAGES = ["JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF", "TGA"]
-OTHERS = ["zip", "tar", "tar.gz", "npy", "npz", "mat", "json"]
+OTHERS = ["zip", "tar", "tar.gz", "tar.bz2", "tar.xz", "npy", "npz", "mat", "json", "csv", "txt"]
 
 
 def mutated(data, chance):
@@ -46,7 +46,11 @@ def valid(portraits, pixels, encode, pack):
             return zipfile.ZipFile(io.BytesIO(b"".join(write_bundle([entry], "find")))).read(
                 MANIFEST
             )
-        if kind == "npy":
+        if kind == "txt":
+            return b"a/1.png 0\nb/1.jpg 1\n"
+        if kind == "csv":
+            np.savetxt(file, np.c_[faces * 255, np.arange(12) // 4], "%d", ",")
+        elif kind == "npy":
             np.save(file, faces)
         elif kind == "npz":
             np.savez(file, X=faces, y=np.arange(12) // 4)
@@ -66,12 +70,12 @@ def test_mutated_files(tmp_path, valid, kind):
     source = NamedFile(MANIFEST if kind == "json" else f"file.{kind.lower()}", tmp_path / "spool")
     for _ in range(6 if kind == "mat" else 60):  # Each .mat file costs a process.
         source.path.write_bytes(mutated(original, chance))
-        with contextlib.suppress(AmbiguousShapeError, TooLargeError):
+        with contextlib.suppress(UnclearError, TooLargeError):
             items = list(read([source]))
             assert items or kind == "json"
             place([item.clue for item in items if isinstance(item, IncomingPhoto)])
             for item in items:
                 if isinstance(item, IncomingPhoto):
                     assert open_stored(item.picture.stored()).size == item.image.size
-                else:
+                elif isinstance(item, Skipped):
                     assert source.name in item.reason

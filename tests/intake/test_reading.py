@@ -8,10 +8,10 @@ import pytest
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
-from eigenweb.intake.labels import place
+from eigenweb.intake.labels.readings import place
 from eigenweb.intake.reader import NamedFile, files_at, read
 
-KINDS = ["zip", "tar", "tar.gz"]
+KINDS = ["zip", "tar", "tar.gz", "tar.bz2", "tar.xz"]
 
 
 @pytest.fixture
@@ -72,9 +72,18 @@ def test_finder_and_explorer_names_survive(upload, pack, encode, portraits):
     assert photo.name == "set/a.zip/José/1.png"
 
 
-def test_names_in_a_code_page_are_refused_rather_than_garbled(upload, pack):
-    _, (skipped,) = upload({"a.zip": unflagged(pack, "Иван/1.png".encode("cp866"), b"")})
-    assert "code page" in skipped.reason
+@pytest.mark.parametrize(("names", "page"), [("张三 李四", "gbk"), ("José Josè", "cp850")])
+def test_people_named_in_a_code_page_stay_distinct(upload, pack, encode, portraits, names, page):
+    files = {
+        f"{'ab'[n] * len(name.encode(page))}/1.png": encode(portraits[n])
+        for n, name in enumerate(names.split())
+    }
+    data = pack(files)
+    for stand_in, name in zip(files, names.split(), strict=True):
+        data = data.replace(stand_in.encode(), f"{name}/1.png".encode(page))
+    photos, skipped = upload({"a.zip": data})
+    assert not skipped
+    assert len({each.person for each in place([photo.clue for photo in photos])} - {None}) == 2
 
 
 def test_litter_is_quiet_and_other_files_get_their_reason(upload, files):
@@ -84,14 +93,14 @@ def test_litter_is_quiet_and_other_files_get_their_reason(upload, files):
         "a.png.bad": good,
         "b.png": b"",
         "c.png": good[:99],
-        "d.txt": b"hi",
+        "d.dat": bytes(9),
         "e.rar": b"Rar!",
         "f.gz": gzip.compress(good),
     }
     photos, skipped = upload(files | dict.fromkeys(litter, good) | bad)
     assert placed(photos) == PLACED
     causes = ["set aside", "empty", "damaged", "not an image", "unpack it", "no tar archive"]
-    for (file, reason), name, cause in zip(skipped, bad, causes, strict=True):
+    for (file, reason), name, cause in zip(sorted(skipped), bad, causes, strict=True):
         assert file == f"set/{name}"
         assert file in reason
         assert cause in reason
@@ -167,7 +176,7 @@ def test_a_ready_cropped_folder_loads_no_heavy_library(tmp_path, portraits):
     script = """if True:
         import pathlib, sys
         from eigenweb.framing import choice, cropped_gallery, faces, geometry
-        from eigenweb.intake import labels, reader
+        from eigenweb.intake import reader
         (photo,) = reader.read(reader.files_at(pathlib.Path(sys.argv[1])))
         choice.choose_framing([photo.image], [photo.image.size])
         look = cropped_gallery.CroppedGallery(geometry.grey_face(photo.image)[None, ::-1])

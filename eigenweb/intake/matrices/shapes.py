@@ -47,10 +47,11 @@ def layouts(array: NDArray[Any], shape: str | None) -> tuple[list[Layout], bool]
         for roughness, pictures, flat in folds[:3]
         for layout in _orientations(pictures, roughness, flat)
     ]
-    if wanted and not (folds and not folds[0][2]):
+    if wanted:
         text = "{}x{}:{}".format(*wanted)
         chosen = [layout for layout in found if layout.shape.startswith(text)]
-        return chosen, bool(chosen)
+        if chosen or not folds or folds[0][2]:
+            return chosen, bool(chosen)
     if not found or found[0].roughness > _SMOOTH:
         return found, False
     _, pictures, flat = folds[0]
@@ -66,6 +67,13 @@ def single_picture(array: NDArray[Any]) -> NDArray[Any] | None:
     if not _plausible(*array.shape[:2]) or (array.ndim == 3 and not _is_colour(pictures)):
         return None
     return pictures if _roughness(_samples(pictures)) < _SMOOTH * 0.8 else None
+
+
+def are_eigenvectors(pictures: NDArray[Any]) -> bool:
+    """Photos resemble one another. Eigenvectors are at right angles, and have negative values."""
+    rows = _pick(pictures).reshape(-1, math.prod(pictures.shape[-3:]))
+    rows = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-30)
+    return len(rows) > 2 and rows.min() < 0 and np.abs(np.triu(rows @ rows.T, 1)).max() < 0.02
 
 
 def _parse(shape: str) -> tuple[int, int, str]:

@@ -1,143 +1,151 @@
-"""Matrix files -> photos, with the people and galleries that their other variables give."""
+"""Which arrays of a file hold photos, and why the others that look like pictures do not."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from eigenweb import settings
-from eigenweb.errors import BadInputError
-from eigenweb.intake.images import Picture
+from eigenweb.intake.labels import words
 from eigenweb.intake.levels import to_levels
 from eigenweb.intake.matrices import shapes
-from eigenweb.intake.matrices.label_vectors import galleries_of, people_of
-from eigenweb.intake.matrices.variables import Variable, load
-from eigenweb.intake.members import Member, too_many_photos
-from eigenweb.intake.photos import AmbiguousShapeError, Gallery, IncomingPhoto, ShapeChoice, Skipped
-from eigenweb.intake.words import gallery_hint
+from eigenweb.intake.matrices.variables import Variable, whole_numbers
+from eigenweb.intake.photos import Choice, Skipped, UnclearError
 
-_PREVIEWS = 4
-_CHOICES = 4
+_PREVIEWS = _CHOICES = 4
 # What a saved workspace holds beside the photos.
-_DERIVED = re.compile(r"eig|mean|av(era)?g|component|basis|recon|cov|^[uvw]$", re.IGNORECASE)
+_DERIVED = re.compile(r"eig.*|mean.*|av(era)?g.*|components?|basis|recon.*|cov|covariance|[uvw]")
 
 
-class _Stack(NamedTuple):
+class Stack(NamedTuple):
     """A variable that holds photos, as (..., height, width, channels)."""
 
     variable: Variable
     pictures: NDArray[Any]
+    columns: tuple[Variable, ...] = ()  # that stood beside its pixels
 
     @property
     def photos(self) -> int:
         return math.prod(self.pictures.shape[:-3])
 
-
-def read_matrices(
-    files: list[Member], shape: str | None
-) -> Iterator[tuple[float, IncomingPhoto | Skipped]]:
-    """The photos of one folder's matrix files, each after the share that has been read."""
-    loaded: dict[str, list[Variable]] = {}
-    stacks: list[_Stack] = []
-    room = settings.MATRIX_BYTES
-    for file in files:
-        try:
-            loaded[file.name] = load(file, room)
-        except BadInputError as error:
-            yield 0, Skipped(file.name, str(error))
-            continue
-        room -= sum(variable.array.nbytes for variable in loaded[file.name])
-        stacks += _stacks(loaded[file.name], shape)
-    total = sum(stack.photos for stack in stacks)
-    if total > settings.PHOTOS_PER_COLLECTION:
-        raise too_many_photos()
-
-    per_file = Counter(stack.variable.file for stack in stacks)
-    spare = [v for name, variables in loaded.items() if not per_file[name] for v in variables]
-    used = set(per_file)
-    # Faces of different shapes are different data sets, whose number 1 is not the same person.
-    several_sets = len({stack.pictures.shape[-3:-1] for stack in stacks}) > 1
-    done = 0
-    for stack in stacks:
-        variable = stack.variable
-        beside = [other for other in loaded[variable.file] if other is not variable] + spare
-        people, label_file = people_of(variable, stack.photos, beside)
-        if people and several_sets:
-            source = PurePosixPath(variable.file).stem
-            people = [f"{source} {each}" if each.isdigit() else each for each in people]
-        used.add(label_file)
-        galleries = galleries_of(variable, stack.photos, beside)
-        name = f"{variable.file}/{variable.key}" if per_file[variable.file] > 1 else variable.file
-        for photo in _photos(stack, name, people, galleries):
-            done += 1
-            yield done / total, photo
-    for name in loaded:
-        if name not in used:
-            yield 1, Skipped(name, _no_faces(name, shape))
+    def previews(self, among: Sequence[int] = ()) -> list[NDArray[np.uint8]]:
+        rows = among or range(self.photos)
+        places = (
+            np.unravel_index(row, self.pictures.shape[:-3])
+            for row in rows[:: max(1, len(rows) // _PREVIEWS)][:_PREVIEWS]
+        )
+        return [to_levels(self.pictures[place][..., 0], brighten=True) for place in places]
 
 
-def _no_faces(name: str, shape: str | None) -> str:
-    if shape:
-        return f"{name} holds no matrix of faces with the shape {shape}; check the shape."
-    return f"{name} holds no matrix of faces, nor labels that fit one; save one face in each row."
+class _Folded(NamedTuple):
+    layouts: list[shapes.Layout]
+    certain: bool
+    columns: tuple[Variable, ...] = ()
 
 
-def _stacks(variables: list[Variable], shape: str | None) -> list[_Stack]:
-    """The variables of one file that hold photos."""
-    variables = [v for v in variables if not _DERIVED.search(v.key)] or variables
-    stacks: list[_Stack] = []
-    singles: list[_Stack] = []
-    doubtful: list[tuple[str, list[shapes.Layout]]] = []
-    known_shape = None
-    for variable in sorted(variables, key=lambda variable: -variable.array.size):
-        layouts, certain = shapes.layouts(variable.array, shape)
-        if not certain and known_shape and gallery_hint(variable.key)[0]:
-            # A test set too small to show its own shape takes that of the training set.
-            layouts, certain = shapes.layouts(variable.array, known_shape)
+def find(
+    variables: list[Variable], shape: str | None
+) -> tuple[list[Stack], list[Skipped], UnclearError | None]:
+    """The stacks among one folder's variables, those left out, and any question about a shape."""
+    folded = [_fold(variable, shape) for variable in variables]
+    # One person's few photos may not show their shape, or which way is up. The others' do.
+    votes = Counter(each.layouts[0].shape for each in folded if each.certain)
+    usual = {_pixels(known): known for known, _ in reversed(votes.most_common())}
+    stacks, singles, left_out, question = list[Stack](), list[Stack](), [], None
+    for variable, own in zip(variables, folded, strict=True):
+        known = next(
+            (usual[n] for each in own.layouts if (n := _pixels(each.shape)) in usual), None
+        )
+        if (
+            known
+            and not (own.certain and own.layouts[0].shape == known)
+            and (not own.certain or math.prod(own.layouts[0].pictures.shape[:-3]) < 100)
+        ):
+            own = again if (again := _fold(variable, known)).certain else own
         single = shapes.single_picture(variable.array)
-        if single is not None and not (certain and variable.array.ndim == 2):
-            singles.append(_Stack(variable, single))
-        elif certain:
-            known_shape = layouts[0].shape
-            # scikit-learn's data sets hold the same faces twice, flat and folded.
-            if not any(np.array_equal(stack.pictures, layouts[0].pictures) for stack in stacks):
-                stacks.append(_Stack(variable, layouts[0].pictures))
-        elif layouts and not _is_one_hot(variable.array):
-            doubtful.append((variable.file, layouts))
-    if doubtful and not stacks:
-        file, layouts = doubtful[0]
-        choices = {layout.shape: _previews(layout.pictures) for layout in layouts[:_CHOICES]}
-        raise AmbiguousShapeError(file, [ShapeChoice(*choice) for choice in choices.items()])
-    return stacks or singles
+        if single is not None and not (own.certain and variable.array.ndim == 2):
+            singles.append(Stack(variable, single))
+        elif own.certain:
+            stack = Stack(variable, own.layouts[0].pictures, own.columns)
+            if reason := _why_not(stack, stacks):
+                left_out.append(_left_out(variable, reason))
+            else:
+                stacks.append(stack)
+        elif own.layouts and not _is_one_hot(variable.array) and not _is_derived(variable):
+            choices = {
+                each.shape: Stack(variable, each.pictures).previews()
+                for each in own.layouts[:_CHOICES]
+            }
+            question = question or UnclearError(
+                variable.file, "shape", [Choice(*each) for each in choices.items()]
+            )
+            left_out.append(
+                _left_out(
+                    variable, "does not fold clearly into faces; if it holds some, add it alone"
+                )
+            )
+    sizes = {stack.pictures.shape[-3:-1] for stack in stacks}
+    for lone in singles:
+        fits = not sizes or lone.pictures.shape[1:3] in sizes or "{" in lone.variable.key
+        if fits and not _is_derived(lone.variable):
+            stacks.append(lone)
+        else:
+            why = "is one picture, computed or of another size; add a photo as an image"
+            left_out.append(_left_out(lone.variable, why))
+    return stacks, left_out, question
+
+
+def _fold(variable: Variable, shape: str | None) -> _Folded:
+    """As it is, or else less a label in its first or last column or row."""
+    array = variable.array
+    whole = _Folded(*shapes.layouts(array, shape))
+    if whole.certain or array.ndim != 2 or array.dtype.kind not in "iuf" or min(array.shape) < 3:
+        return whole
+    for rows in sorted((array, array.T), key=len):
+        with np.errstate(all="ignore"):  # A damaged file may hold any number.
+            steps = [
+                np.abs(rows[:, a].astype(float) - rows[:, b]).mean() for a, b in ((0, 1), (-1, -2))
+            ]
+        first, last = (0, slice(1, None)), (-1, slice(-1))
+        for end, rest in [first, last] if steps[0] > steps[1] else [last, first]:
+            if (
+                whole_numbers(rows[:, end])
+                and (part := _Folded(*shapes.layouts(rows[:, rest], shape))).certain
+            ):
+                return part._replace(
+                    columns=(variable._replace(key="label column", array=rows[:, end]),)
+                )
+    return whole
+
+
+def _why_not(stack: Stack, before: list[Stack]) -> str | None:
+    if _is_derived(stack.variable) or shapes.are_eigenvectors(stack.pictures):
+        return "holds eigenvectors or other results, and not photos"
+    # scikit-learn's data sets hold the same faces twice, flat and folded.
+    same = (
+        each
+        for each in before[-3:]
+        if each.variable.file == stack.variable.file
+        and np.array_equal(each.pictures, stack.pictures)
+    )
+    return next((f"holds the same faces as {each.variable.key}" for each in same), None)
+
+
+def _left_out(variable: Variable, reason: str) -> Skipped:
+    name = f"{variable.file}/{variable.key}".rstrip("/")
+    return Skipped(name, f"{name} {reason}.")
+
+
+def _is_derived(variable: Variable) -> bool:
+    return any(map(_DERIVED.fullmatch, words.words_of(variable.title)))
 
 
 def _is_one_hot(array: NDArray[Any]) -> bool:
     return array.ndim == 2 and np.count_nonzero(array) in array.shape
 
 
-def _previews(pictures: NDArray[Any]) -> list[NDArray[np.uint8]]:
-    places = list(np.ndindex(pictures.shape[:-3]))
-    spread = places[:: max(1, len(places) // _PREVIEWS)][:_PREVIEWS]
-    return [to_levels(pictures[place][..., 0], brighten=True) for place in spread]
-
-
-def _photos(
-    stack: _Stack, name: str, people: list[str] | None, galleries: list[Gallery | None]
-) -> Iterator[IncomingPhoto]:
-    pictures = to_levels(stack.pictures, brighten=True)  # One scale for all keeps their lighting.
-    # Two counting axes are people and their photos; MATLAB's slowest axis is its last.
-    by_person = pictures.ndim == 5
-    if by_person and stack.variable.from_matlab and stack.variable.array.flags.f_contiguous:
-        pictures = pictures.swapaxes(0, 1)
-    for index, place in enumerate(np.ndindex(pictures.shape[:-3])):
-        pixels = pictures[place]
-        image = Image.fromarray(np.array(pixels if pixels.shape[-1] == 3 else pixels[..., 0]))
-        person = people[index] if people else str(place[0] + 1) if by_person else None
-        numbered = f"{name}/{index + 1}" if stack.photos > 1 else name
-        yield IncomingPhoto(numbered, Picture.of(image), person or None, galleries[index])
+def _pixels(shape: str) -> int:
+    return math.prod(map(int, re.findall(r"\d+", shape)))

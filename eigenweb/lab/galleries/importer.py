@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from eigenweb.errors import BadInputError, EigenwebError, NotFoundError, StorageError
 from eigenweb.intake import reader
-from eigenweb.intake.photos import AmbiguousShapeError, IncomingPhoto, ShapeChoice, Skipped
+from eigenweb.intake.photos import Answers, IncomingPhoto, UnclearError
+from eigenweb.intake.reader import Item
 from eigenweb.lab import arrivals
 from eigenweb.lab.access import Visitor
 from eigenweb.lab.galleries import editing, quotas, staging
@@ -20,7 +22,7 @@ from eigenweb.runtime.jobs import Job
 from eigenweb.store import collections, imports, photos
 from eigenweb.store.collections import Collection
 
-Items = Generator[IncomingPhoto | Skipped]
+Items = Generator[Item]
 
 INTERRUPTED = "Eigenweb stopped before this import finished, so none of it was added. Add it again."
 
@@ -39,6 +41,7 @@ class Report:
     faceless: int = 0
     framing: str | None = None  # where this import chose it
     names: list[str] = field(default_factory=list)  # of its first few people, or photos
+    rule: str | None = None  # by which the people were read
     camera: bool = False
     ended: float | None = None
 
@@ -49,7 +52,9 @@ class Status(Report):
     state: str
     title: str = ""
     share: float = 1.0
-    shapes: list[ShapeChoice] = field(default_factory=list)
+    # Where it waits for an answer: each choice has a `shape` or `labels`, and its `previews`.
+    shapes: list[dict[str, Any]] = field(default_factory=list)
+    pairings: list[dict[str, Any]] = field(default_factory=list)
 
 
 def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) -> str:
@@ -62,10 +67,10 @@ def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) ->
 
     def read(job: Job) -> Items:
         try:
-            yield from reader.read(upload.files, upload.choices.shape, job.progress, job.cores)
-        except AmbiguousShapeError as error:
-            upload.shapes, lab.undecided[import_id] = error.choices, upload
-            raise BadInputError(f"{error.file} does not say what shape its faces have.") from None
+            yield from reader.read(upload.files, upload.choices.answers, job.progress, job.cores)
+        except UnclearError as error:
+            upload.question, lab.undecided[import_id] = error, upload
+            raise BadInputError(error.question) from None
         finally:
             let_go()
 
@@ -112,7 +117,7 @@ def _add(
     visitor: Visitor,
     collection: Collection,
     import_id: str,
-    items: Iterable[IncomingPhoto | Skipped],
+    items: Iterable[Item],
     choices: Choices,
     job: Job,
 ) -> None:
@@ -124,13 +129,7 @@ def _add(
             )
         arrival = staging.stage(lab, visitor, collection, import_id, items, job)
         present, exact = photos.of_collection(db, collection.id), arrival.exact
-        spelled = arrivals.spelling(present)
-        placed = [
-            photo
-            if photo.id in exact and not choices.person
-            else photo._replace(person=spelled(photo.person))
-            for photo in arrival.placed(choices.gallery, choices.person)
-        ]
+        placed = arrival.placed(choices, present)
         framing = editing.suitable_framing(lab, collection, present + placed)
     framer = stored_faces.framer_of(db, present + placed, framing)
     sizes = stored_faces.prepare(db, placed, framer, job)
@@ -140,6 +139,10 @@ def _add(
         fresh, repeats = arrivals.without_repeats(placed, exact, present)
         quotas.check_collection(visitor, collection, present + fresh)
         photos.publish(db, collection.id, fresh)
+        stated = zip(placed, arrival.clues, strict=True)
+        photos.change(
+            db, "stated", {photo.id: clue.person for photo, clue in stated if clue.person}
+        )
         before = collections.get(db, collection.id) or collection
         after = editing.reframe(lab, collection)
         report = Report(
@@ -154,6 +157,7 @@ def _add(
             if after != before.framing or not (present or before.framing_fixed)
             else None,
             names=list(dict.fromkeys(photo.person or photo.name for photo in fresh))[:3],
+            rule=arrival.rule,
             camera=choices.camera,
             ended=time.time(),
         )
@@ -170,8 +174,11 @@ def status(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -
         raise NotFoundError("There is no such import in this collection.")
     if record.state != "running":
         waiting = lab.undecided.get(import_id)
-        shapes = waiting.shapes if waiting else []
-        return Status(import_id, record.state, shapes=shapes, **record.report)
+        found = Status(import_id, record.state, **record.report)
+        if waiting and (question := waiting.question):
+            choices = [{question.field: c.answer, "previews": c.previews} for c in question.choices]
+            (found.shapes if question.field == "shape" else found.pairings).extend(choices)
+        return found
     if jobs:
         return Status(import_id, "running", jobs[0].title, jobs[0].share)
     return Status(import_id, "failed", error="The disk filled up, so nothing was added.")
@@ -194,13 +201,16 @@ def history(lab: Lab, visitor: Visitor, collection: Collection) -> list[Status]:
     ]
 
 
-def retry(lab: Lab, visitor: Visitor, collection: Collection, import_id: str, shape: str) -> str:
-    """Import a waiting matrix again, now that its shape has been picked."""
+def retry(
+    lab: Lab, visitor: Visitor, collection: Collection, import_id: str, answers: Answers
+) -> str:
+    """Import a waiting matrix again, now that the question about it is answered."""
     status(lab, visitor, collection, import_id)
     upload = lab.undecided.pop(import_id, None)
     if upload is None:
         raise NotFoundError("That upload is no longer held here. Add the file again.")
-    upload.choices = replace(upload.choices, shape=shape)
+    both = Answers(*(new or old for new, old in zip(answers, upload.choices.answers, strict=True)))
+    upload.choices = replace(upload.choices, answers=both)
     return start(lab, visitor, collection, upload)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from eigenweb.figures import pictures
-from eigenweb.intake.photos import IncomingPhoto, Skipped
+from eigenweb.intake.photos import IncomingPhoto
+from eigenweb.intake.reader import Item
 from eigenweb.lab.access import Visitor
 from eigenweb.lab.arrivals import Arrival
 from eigenweb.lab.galleries import quotas
@@ -22,7 +23,7 @@ def stage(
     visitor: Visitor,
     collection: Collection,
     import_id: str,
-    items: Iterable[IncomingPhoto | Skipped],
+    items: Iterable[Item],
     job: Job,
 ) -> Arrival:
     """The photos belong to the import, and to no collection until it publishes them."""
@@ -38,8 +39,8 @@ def stage(
 
     for item in items:
         job.progress(job.share)
-        if isinstance(item, Skipped):
-            arrival.skipped.append(item)
+        if not isinstance(item, IncomingPhoto):
+            arrival.take(item)
             continue
         record = arrival.note(item)._replace(student_id=visitor.id)
         if collection.class_id:  # a file's name may say more than its owner agreed to show

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -10,7 +11,7 @@ from eigenweb.core.arrays import Bytes
 from eigenweb.core.recipe import Size
 from eigenweb.errors import BadInputError
 from eigenweb.intake import images, reader
-from eigenweb.intake.photos import Skipped
+from eigenweb.intake.photos import Answers, IncomingPhoto, Skipped
 from eigenweb.lab import arrivals
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models.framer import Framer
@@ -18,6 +19,7 @@ from eigenweb.lab.models.likeness import pick_faces
 from eigenweb.lab.models.snapshot import Snapshot
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params
+from eigenweb.lab.uploads import Choices
 from eigenweb.progress import Listener, reporting, steps
 from eigenweb.store.photos import Photo
 from eigenweb.threads import CORES, mapped
@@ -37,10 +39,19 @@ class FileSource(Source):
         self._pixels = 0
         self._pictures: list[Image.Image | bytes] = []
         self.name, self.skipped = galleries["training"].name, list[Skipped]()
-        placed, exact = [], set[int]()
+        placed, exact, choices = [], set[int](), Choices.parse(params)
+        self.arrivals: dict[str, arrivals.Arrival] = {}
         for gallery, path in galleries.items():
-            arrival = self._read(path, params.get("shape"))
-            found, exact = arrival.placed(gallery), exact | arrival.exact
+            arrival = self._read(path, choices.answers)
+            found, exact = arrival.placed(replace(choices, gallery=gallery)), exact | arrival.exact
+            self.skipped += arrival.skipped
+            if not found:
+                raise BadInputError(
+                    arrival.skipped[0].reason
+                    if arrival.skipped
+                    else f"{path} holds no photos. Give a folder, an archive or a matrix of faces."
+                )
+            self.arrivals[gallery] = arrival
             # With both paths given, the user has said which gallery each one is.
             placed += [p._replace(gallery=gallery) for p in found] if len(galleries) > 1 else found
         if len(galleries) == 1 and all(photo.gallery == "test" for photo in placed):
@@ -74,24 +85,17 @@ class FileSource(Source):
         images.check_bytes(path.stat().st_size, str(path))
         return HeldQuery(str(path), images.decode(path.read_bytes(), str(path)))
 
-    def _read(self, path: Path, shape: str | None) -> arrivals.Arrival:
+    def _read(self, path: Path, answers: Answers) -> arrivals.Arrival:
         arrival = arrivals.Arrival()
         with self._progress_bar(f"Reading {path.name}") as progress:
-            for item in reader.read(reader.files_at(path), shape, progress):
-                if isinstance(item, Skipped):
-                    arrival.skipped.append(item)
+            for item in reader.read(reader.files_at(path), answers, progress):
+                if not isinstance(item, IncomingPhoto):
+                    arrival.take(item)
                     continue
                 arrival.photos.append(arrival.note(item)._replace(id=len(self._pictures)))
                 self._pixels += item.image.width * item.image.height
                 fits = self._pixels <= _KEPT_PIXELS
                 self._pictures.append(item.image.convert("L") if fits else item.picture.stored())
-        if not arrival.photos:
-            raise BadInputError(
-                arrival.skipped[0].reason
-                if arrival.skipped
-                else f"{path} holds no photos. Give a folder, an archive or a matrix of faces."
-            )
-        self.skipped += arrival.skipped
         return arrival
 
     def image(self, photo: Photo) -> Image.Image:

@@ -2,3 +2,6 @@
 ALTER TABLE photos ADD COLUMN framing TEXT CHECK (framing IN ('as-is', 'find'));
 
 UPDATE imports SET report = json_remove(report, '$.was');
+
+-- The person that a list or a matrix stated, so that a relabelled import can go back to it.
+ALTER TABLE photos ADD COLUMN stated TEXT;

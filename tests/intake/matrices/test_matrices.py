@@ -8,8 +8,8 @@ import scipy.io
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
-from eigenweb.intake.labels import place
-from eigenweb.intake.photos import AmbiguousShapeError
+from eigenweb.intake.labels.readings import place
+from eigenweb.intake.photos import UnclearError
 from eigenweb.intake.reader import files_at, read
 
 PEOPLE = np.repeat(np.arange(1, 7), 10)
@@ -189,7 +189,7 @@ def test_hdf5_mat_files_are_read_from_many_threads(tmp_path, faces):
 
 def test_an_unclear_shape_is_the_users_choice(upload):
     noise = np.random.default_rng(0).integers(0, 256, (7, 20 * 30), dtype=np.uint8)
-    with pytest.raises(AmbiguousShapeError, match=r"set/a\.npy.*--shape") as caught:
+    with pytest.raises(UnclearError, match=r"set/a\.npy.*--shape") as caught:
         upload({"a.npy": npy(noise)})
     assert caught.value.file == "set/a.npy"
     assert len(caught.value.choices) > 1

@@ -1,0 +1,1 @@
+"""Who is in each photo, and in which gallery. `readings.py` is the way in."""

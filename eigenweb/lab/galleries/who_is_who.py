@@ -1,0 +1,91 @@
+"""What an import took for people, and the other ways to read it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from eigenweb.errors import BadInputError
+from eigenweb.intake.labels import readings
+from eigenweb.intake.photos import Clue
+from eigenweb.lab.arrivals import spelling
+from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.models.stored_source import StoredSource
+from eigenweb.lab.ordering import in_order
+from eigenweb.store import imports, photos
+from eigenweb.store.collections import Collection
+from eigenweb.store.photos import Photo
+
+_PEOPLE, _PHOTOS = 12, 3
+
+
+@dataclass(frozen=True)
+class Option:
+    rule: str  # to send as `people`
+    words: str
+    people: int
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class WhoIsWho:
+    rule: str
+    words: str
+    people: int
+    shown: list[tuple[str, int, list[int]]]  # a person, their photos, and the ids of a few
+    readings: list[Option]
+
+
+def of(source: StoredSource, import_id: str, rule: str) -> WhoIsWho:
+    listed, clues = _read(source.lab, import_id)
+    theirs: dict[str, list[int]] = defaultdict(list)
+    for photo in in_order(photo for photo in listed if photo.person):
+        theirs[str(photo.person)].append(photo.id)
+    with source.working("Reading the names"):
+        others = (
+            readings.other_readings(clues, [photo.person for photo in listed]) if listed else []
+        )
+    options = [
+        Option(
+            each.rule,
+            readings.words_for(each.rule),
+            each.count_of_people,
+            [p for p in dict.fromkeys(each.people) if p][:3],
+        )
+        for each in others
+    ]
+    shown = [(person, len(ids), ids[:_PHOTOS]) for person, ids in list(theirs.items())[:_PEOPLE]]
+    words = "the name that you typed" if rule == "typed" else readings.words_for(rule)
+    return WhoIsWho(rule, words, len(theirs), shown, options)
+
+
+def relabel(lab: Lab, collection: Collection, import_id: str, rule: str) -> None:
+    listed, clues = _read(lab, import_id)
+    reading, ids = readings.read_people(clues, rule), {photo.id for photo in listed}
+    if not reading.count_of_people and rule != "nobody":
+        raise BadInputError(
+            f"“{rule[:60]}” fits none of these paths, such as {clues[0].name}."
+            if clues
+            else "This import has no photos left."
+        )
+    with lab.changing(collection.id):
+        spelled = spelling(
+            p for p in photos.of_collection(lab.db, collection.id) if p.id not in ids
+        )
+        people = {
+            photo.id: spelled(person) for photo, person in zip(listed, reading.people, strict=True)
+        }
+        photos.change(lab.db, "person", people)
+        names = [each for each in dict.fromkeys(people.values()) if each][:3]
+        changes = {
+            "rule": rule,
+            "people": reading.count_of_people,
+            "unlabelled": reading.people.count(None),
+            "names": names,
+        }
+        imports.amend(lab.db, import_id, changes)
+
+
+def _read(lab: Lab, import_id: str) -> tuple[list[Photo], list[Clue]]:
+    rows = photos.of_import(lab.db, import_id)
+    return [photo for photo, _ in rows], [
+        Clue(p.name, stated, digest=p.digest) for p, stated in rows
+    ]
