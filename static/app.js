@@ -74,3 +74,8 @@ document.addEventListener("change", ({ target }) => {
   const threshold = target.form?.elements.threshold;
   if (threshold && ["distance", "size", "lighting"].includes(target.name)) threshold.value = "";
 }, true);
+
+// A file that was mended and chosen again has the same name, which is no change to the browser.
+document.addEventListener("htmx:afterRequest", ({ target }) => {
+  if (target.matches?.("form[data-again]")) target.reset();
+});

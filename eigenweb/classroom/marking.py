@@ -21,7 +21,7 @@ from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.models.stored_faces import ChangedError
 from eigenweb.lab.models.stored_source import StoredSource
-from eigenweb.lab.pages import downloads
+from eigenweb.lab.pages import chart_files
 from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.evaluate.experiment import Protocol
 from eigenweb.lab.results import NOT_IN_JSON
@@ -146,7 +146,7 @@ def _solved(
         number=float(_follow(result, answer, 0)) * scale if answer else None,
         recipe=result.recipe,
         protocol=getattr(result, "protocol", None),
-        drawing=downloads.chart_file(source, result, chart, "svg") if chart else None,
+        drawing=chart_files.chart_file(source, result, chart, "svg") if chart else None,
         faces=[_follow(result, path, 2) for path in faces],
     )
 

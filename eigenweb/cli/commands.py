@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -23,10 +23,12 @@ _RECIPE_FLAGS = {
     "method": "How a face becomes a point. A wrong name lists the right ones.",
     "components": "A count, or a share of the variance such as 95%.",
     "skip": "Leading components to leave out.",
+    "directions": "How many of Fisher's directions to keep.",
+    "kernel": "linear, rbf:G or poly:D.",
     "distance": "euclidean, manhattan, cosine or mahalanobis.",
     "size": "The size of a face, as WxH.",
     "lighting": "none, standardise, equalise or tan-triggs.",
-    "classifier": "nearest, vote:K, mean or svm.",
+    "classifier": "nearest, vote:K, mean, svm or subspace:K.",
     "strictness": "The share of strangers that may be named, such as 0.05.",
     "threshold": "A raw distance threshold, in place of --strictness.",
     "people": "Which part of a path names the person, such as '*_{person}.jpg'.",
@@ -34,14 +36,17 @@ _RECIPE_FLAGS = {
     "shape": "How to read a matrix whose faces could have several shapes.",
 }
 _PLAN_FLAGS = {
-    "split": "first:N, half, odd-even, random:N, pattern:GLOB, folds:K or leave-one-out.",
+    "split": "first:N, half, odd-even, random:N, pattern:GLOB, folds:K, leave-one-out, training.",
     "strangers": "Withhold the last N people from training, and test them as strangers.",
     "repeats": "How many times to draw a random split.",
     "seed": "The seed of random splits, folds and disturbances.",
     "disturb": "Spoil the test photos: relit, shifted, tilted or covered.",
     "amount": "How much to disturb them, from 0 to 100.",
-    "vary": "Also give accuracy against components, photos or size.",
+    "vary": "Also give accuracy against a number, such as components, photos, size or skip.",
     "at": "The values for --vary, such as 5,10,50.",
+    "against": "A second choice, such as method or skip: one curve for each of its values.",
+    "values": "The values for --against, such as 0,3.",
+    "choose": "cv chooses the best value inside the training photos, then tests it once.",
 }
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PATH = click.Path(exists=True, path_type=Path)
@@ -151,11 +156,15 @@ def evaluate(
         raise click.UsageError(f"No photo has a person, so there is no score. {mend}")
     score = score_page(source, asked)
     curve = comparison = None
-    if compare or asked.keys() & {"vary", "at"}:
+    if compare or asked.keys() & {"vary", "at", "against", "choose"}:
         from eigenweb.lab.pages.evaluate import compare as compare_page
         from eigenweb.lab.pages.evaluate import curves
 
-        curve = curves.page(source, asked) if asked.keys() & {"vary", "at"} else None
+        curve = (
+            curves.page(source, asked)
+            if asked.keys() & {"vary", "at", "against", "choose"}
+            else None
+        )
         comparison = compare_page.page(source, asked) if compare else None
     errors = strangers.page(source, asked) if score.plan.strangers else None
     if not as_json:
@@ -171,10 +180,67 @@ def evaluate(
         "by_person": confusion.people,
         "mixed_up": confusion.mixed_up,
     }
-    more |= {"curve": curve.points} if curve else {}
+    more |= {"curve": curve.points, "lines": curve.lines, "chosen": curve.chosen} if curve else {}
     more |= {"methods": comparison.methods} if comparison else {}
     more |= {"equal_error_rate": errors.equal_error_rate} if errors else {}
     click.echo(json.dumps(results.plain(score) | results.plain(more)))
+
+
+@commands.command()
+@click.argument("name")
+@click.argument("train", type=_PATH)
+@click.argument("choices", metavar="[NAME=VALUE]...", nargs=-1)
+@click.option("--test", type=_PATH, help="The test gallery.")
+@click.option("--out", type=click.File("wb"), help="The file to write. Without it, NAME.")
+def get(
+    name: str, train: Path, choices: tuple[str, ...], test: Path | None, out: IO[bytes] | None
+) -> None:
+    """Print a page such as eigenfaces/map as JSON, or write a file such as data.npz."""
+    from eigenweb.core.recipe import parse_choice
+    from eigenweb.lab import params, results
+    from eigenweb.lab.pages import catalogue, chart_files, downloads
+
+    asked = params.Params({key: value for key, _, value in (c.partition("=") for c in choices)})
+    parse_choice("NAME", name, [*catalogue.PAGES, *downloads.FILES])
+    source = _source({"training": train} | ({"test": test} if test else {}), dict(asked))
+    if name in downloads.FILES:
+        data = downloads.FILES[name](source, asked)
+    elif "chart" in asked:
+        kind, result = (
+            asked.choice("format", *chart_files.CHART_FORMATS),
+            catalogue.PAGES[name](source, asked),
+        )
+        data, name = (
+            chart_files.chart_file(source, result, asked["chart"], kind, True),
+            f"{asked['chart']}.{kind}",
+        )
+    else:
+        click.echo(json.dumps(results.plain(catalogue.PAGES[name](source, asked))), out)
+        return
+    if not out and Path(name).exists():
+        raise click.UsageError(f"{name} exists already. Remove it, or name a file with --out.")
+    (out.write if out else Path(name).write_bytes)(data)
+
+
+@commands.command()
+@click.argument("results", type=_FILE)
+@click.argument("train", type=_PATH)
+@click.argument("test", type=_PATH, required=False)
+@_flags({"split": _PLAN_FLAGS["split"], "seed": _PLAN_FLAGS["seed"]} | _RECIPE_FLAGS)
+def check(
+    results: Path, train: Path, test: Path | None, as_json: bool, **flags: str | None
+) -> None:
+    """Check your own PCA, saved in RESULTS as .npz or .mat. The status is 1 if a stage fails."""
+    from eigenweb.cli import summaries
+    from eigenweb.lab.pages.check import results as checking
+    from eigenweb.lab.params import Params
+    from eigenweb.lab.results import plain
+
+    arrays = checking.read(results, str(results))
+    source = _source({"training": train} | ({"test": test} if test else {}), flags)
+    found = checking.page(source, Params(flags), arrays)
+    click.echo(json.dumps(plain(found)) if as_json else summaries.checks(found.checks))
+    sys.exit(not all(each.ok for each in found.checks))
 
 
 def _source(galleries: dict[str, Path], flags: dict[str, str | None]) -> "FileSource":

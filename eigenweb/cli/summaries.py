@@ -1,6 +1,7 @@
 """Results as lines of text, for a terminal."""
 
 import shlex
+from typing import TYPE_CHECKING
 
 from eigenweb.intake.labels import readings
 from eigenweb.intake.photos import Skipped
@@ -10,6 +11,9 @@ from eigenweb.lab.pages.evaluate.curves import VARIED, Curve
 from eigenweb.lab.pages.evaluate.score import Score
 from eigenweb.lab.pages.evaluate.strangers import Thresholds
 from eigenweb.lab.pages.match.result import Match
+
+if TYPE_CHECKING:
+    from eigenweb.lab.pages.check.results import Check
 
 _LISTED = 10
 
@@ -67,8 +71,16 @@ def evaluation(
             f"Not used: {score.left_out} photos with no person, or with no face to train on"
         )
     if curve:
-        lines += ["", f"{VARIED[curve.vary]}, and the photos right:"]
-        lines += [f"  {point.at:>5}  {point.correct} of {point.total}" for point in curve.points]
+        for line in curve.lines:
+            which = f" with {curve.against} {line.value}" * bool(curve.against)
+            lines += ["", f"{VARIED[curve.vary]}, and the photos right{which}:"]
+            lines += [f"  {point.at:>5}  {point.correct} of {point.total}" for point in line.points]
+        lines += curve.left_out.values()
+        if best := curve.chosen:
+            lines.append(
+                f"These were cross-validated inside the training photos. The best ({best.value}, "
+                f"{curve.vary} {best.at}) gets {best.correct} of {best.total} test photos right."
+            )
     if comparison:
         lines += ["", f"Right of {comparison.total}:"]
         for row in comparison.methods:
@@ -84,6 +96,15 @@ def evaluation(
             lines += ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in items[:_LISTED])]
             lines += ["  ... --json lists them all"] * (len(items) > _LISTED)
     return _printable(lines)
+
+
+def checks(found: "list[Check]") -> str:
+    return "\n".join(
+        " ".join(
+            [f"{each.name}: {'right' if each.ok else 'wrong'}.", *each.conventions, each.hint]
+        ).strip()
+        for each in found
+    )
 
 
 def who_is_who(source: FileSource) -> str:

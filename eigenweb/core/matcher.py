@@ -8,6 +8,7 @@ from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints, bytes_held, pe
 from eigenweb.core.classifiers import LinearSvm, vote
 from eigenweb.core.fast.distances import pairwise, standard_deviations
 from eigenweb.core.recipe import Recipe
+from eigenweb.core.subspaces import Subspaces
 from eigenweb.errors import UnfitGalleryError
 
 # Projecting a training photo again lands this close to its stored weights, as a share of the
@@ -33,9 +34,10 @@ class Matcher:
 
         self._means: Floats | None = None
         self._svm: LinearSvm | None = None
+        self._subspaces: Subspaces | None = None
         named = labels != UNLABELLED
         self._people = np.unique(labels[named])
-        if recipe.classifier in ("mean", "svm") and not named.any():
+        if recipe.classifier in ("mean", "svm", "subspace") and not named.any():
             raise UnfitGalleryError(
                 f"The {recipe.classifier} classifier needs photos with a person: "
                 "name some training photos, or use the nearest photo."
@@ -44,10 +46,12 @@ class Matcher:
             self._means = person_means(points, labels)[1][-len(self._people) :]
         if recipe.classifier == "svm":
             self._svm = LinearSvm.fit(points[named], labels[named])
+        if recipe.classifier == "subspace":
+            self._subspaces = Subspaces(points[named], labels[named], recipe.subspace)
 
     @property
     def nbytes(self) -> int:
-        return bytes_held(self, self._svm, self._svm and self._svm.reduction)
+        return bytes_held(self, self._subspaces, self._svm, self._svm and self._svm.reduction)
 
     def distances(self, queries: Array) -> Floats:
         """(m, n) from queries (m, k) to the training photos."""
@@ -65,6 +69,8 @@ class Matcher:
             chosen = self._people[self._measure(queries, self._means).argmin(axis=1)]
         elif self._svm is not None:
             chosen = self._people[self._svm.margins(queries).argmax(axis=1)]
+        elif self._subspaces is not None:
+            chosen = self._people[self._subspaces.squared_residuals(queries).argmin(axis=1)]
         return Ranking(distances, np.where(people == UNLABELLED, UNLABELLED, chosen))
 
     def _measure(self, queries: Array, gallery: Array) -> Floats:

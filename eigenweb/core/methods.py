@@ -30,9 +30,8 @@ class Method:
     caption: str = ""  # under them; {components} is the size of the PCA step
 
     @property
-    def is_plain_pca(self) -> bool:
-        """Whether its coordinates are the weights on the gallery's own eigenfaces."""
-        return self.has_pca and not self.features and not self.fisher
+    def takes_kernel(self) -> bool:
+        return self.has_pca and not self.features
 
 
 METHODS = {

@@ -55,8 +55,8 @@ class Model:
         pca, directions = self.projection.pca, self.projection.directions
         if pca is None:
             return np.empty((0, *self.shape))
-        if self.recipe.row.features:
-            # Its axes run through features, so show how the photos change along each of them.
+        if self.recipe.row.features or self.recipe.kernel:
+            # Its axes are not pictures, so show how the photos change along each of them.
             axes = Centred(faces.reshape(len(faces), -1)).blend(
                 self.projection.turn(pca.weights)[:, :count]
             )
@@ -71,6 +71,8 @@ class Model:
         point = (x - mean) @ eigenfaces.T    # where there are eigenfaces (c, d)
         point = point @ fisher               # where there is a Fisher step (c, k)
         nearest = np.linalg.norm(coordinates - point, axis=1).argmin()    # if Euclidean
+
+        With a kernel, x is the face's likeness to each of the `kernel_rows` (n, d).
         """
         arrays: dict[str, Array] = {"coordinates": self.coordinates, "labels": self.labels}
         if (pca := self.projection.pca) is not None:
@@ -83,6 +85,8 @@ class Model:
                 arrays["mean"] = prior.mean + prior.shrink(arrays["mean"] - NEUTRAL, power=-1)
                 arrays["eigenfaces"] = prior.shrink(arrays["eigenfaces"])
             arrays["eigenvalues"], arrays["weights"] = pca.eigenvalues, pca.weights
+        if self.projection.training is not None:
+            arrays["kernel_rows"] = self.projection.training
         if self.projection.directions is not None:
             arrays["fisher"] = self.projection.directions
         return arrays | {"image_shape": np.array(self.shape)}

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eigenweb import settings
 from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints, count_people, unit_length
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.eigenpairs import component_limit
 from eigenweb.core.fast.pca import fit, project_rows
 from eigenweb.core.fisher import fisher_directions
+from eigenweb.core.kernels import Kernel, kernel_pca
 from eigenweb.core.lighting import to_bytes
 from eigenweb.core.prior import neutral_of, origin
 from eigenweb.core.recipe import Recipe, Share
@@ -26,6 +28,8 @@ class Projection:
     # A few photos span a small space, and a stranger differs mostly outside it. With this, the
     # length of that part, times this number, is one more coordinate.
     residual_scale: float | None = None
+    kernel: Kernel | None = None
+    training: Array | None = None  # (n, d): what the kernel compares a photo with
 
     @property
     def components_used(self) -> int:
@@ -35,11 +39,17 @@ class Projection:
         """The coordinates (m, k) of features (m, d)."""
         if self.pca is None:
             return features
-        weights = project_rows(self.pca, features)
+        weights = self.weigh(features)
         if self.residual_scale is None:
             return self.turn(weights)
         lengths = self.residual_scale * residuals(self.pca, features, weights)
         return np.column_stack([self.turn(weights), lengths])
+
+    def weigh(self, features: Array) -> Floats:
+        assert self.pca
+        if self.kernel and self.training is not None:
+            features = self.kernel.likeness(features, self.training)
+        return project_rows(self.pca, features)
 
     def turn(self, weights: Floats) -> Floats:
         return weights if self.directions is None else weights @ self.directions
@@ -65,11 +75,12 @@ def learn(
     """The recipe's projection for training features (n, d). `pca` saves doing that step again."""
     pca = pca or principal_step(features, labels, recipe)
     people, step = count_people(labels), recipe.row.fisher
+    plain = Projection(pca, kernel=recipe.kernel, training=features if recipe.kernel else None)
     if pca is None or step is None:
-        return Projection(pca)
+        return plain
     if not step.keeps_all:
         directions = fisher_directions(pca.weights, labels, people - 1, step.ridge)
-        return Projection(pca, unit_length(directions.T).T)
+        return replace(plain, directions=unit_length(directions.T[: recipe.directions]).T)
     count, is_whole = len(pca.eigenvalues), keeps_whole_space(recipe, len(features))
     if count + is_whole < 2:
         return Projection(None)  # angles need two dimensions, so the features are compared
@@ -77,13 +88,14 @@ def learn(
         return Projection(pca, None, 1.0 if is_whole else None)
     # Outside the gallery's space no person's photos vary, so only the ridge scales it.
     outside = float(np.sqrt(count / step.ridge / np.sum(pca.weights**2)))
-    directions = fisher_directions(pca.weights, labels, count, step.ridge)
+    directions = fisher_directions(pca.weights, labels, recipe.directions or count, step.ridge)
     return Projection(pca, directions, outside if is_whole else None)
 
 
 def keeps_whole_space(recipe: Recipe, photos: int) -> bool:
     keeps_all = bool(recipe.row.fisher and recipe.row.fisher.keeps_all)
-    return keeps_all and not recipe.components and not recipe.skip and photos <= LARGEST_OWN_CHOICE
+    is_cut = recipe.components or recipe.skip or recipe.directions
+    return keeps_all and not is_cut and photos <= LARGEST_OWN_CHOICE
 
 
 def components_wanted(labels: Ints, recipe: Recipe) -> int | Share:
@@ -109,6 +121,8 @@ def principal_step(features: Array, labels: Ints, recipe: Recipe) -> Eigenfaces 
         pca = replace(
             pca, mean=centre[None].astype(float), weights=pca.weights[:-1] - pca.weights[-1]
         )
+    elif recipe.kernel:
+        pca = _kernel_step(features, recipe.kernel, wanted, recipe.skip)
     else:
         pca = fit(features[:, None], wanted, recipe.skip)
     _check_count(min(recipe.skip + len(pca.eigenvalues), n - 1), n, d)
@@ -123,6 +137,21 @@ def principal_step(features: Array, labels: Ints, recipe: Recipe) -> Eigenfaces 
             "add another, or choose another method."
         )
     return pca
+
+
+def _kernel_step(features: Array, kernel: Kernel, wanted: int | Share, skip: int) -> Eigenfaces:
+    if len(features) > settings.KERNEL_PHOTOS:
+        raise UnfitGalleryError(
+            f"A kernel compares every pair of photos, and takes at most {settings.KERNEL_PHOTOS:,}"
+            " for training: use fewer, or the linear kernel."
+        )
+    whole = kernel_pca(kernel.likeness(features, features))
+    left = whole.eigenvalues[skip:]
+    if isinstance(wanted, Share):
+        wanted = int(np.count_nonzero(np.cumsum(left) < wanted.fraction * left.sum())) + 1
+    kept = np.arange(skip, skip + min(wanted, len(left)))
+    U, W = whole.components[kept], whole.weights[:, kept]
+    return replace(whole, components=U, eigenvalues=whole.eigenvalues[kept], weights=W)
 
 
 def _check_fisherfaces(labels: Ints) -> None:

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from eigenweb import settings
+from eigenweb.core.kernels import Kernel
 from eigenweb.core.lighting import PREPARATIONS
 from eigenweb.core.methods import DEFAULT_METHODS, METHODS, Method
 from eigenweb.core.prior import Prior
@@ -19,6 +20,8 @@ NAMES = (
     "method",
     "components",
     "skip",
+    "directions",
+    "kernel",
     "distance",
     "size",
     "lighting",
@@ -26,7 +29,7 @@ NAMES = (
     "strictness",
     "threshold",
 )
-CLASSIFIERS = ("nearest", "vote", "mean", "svm")
+CLASSIFIERS = ("nearest", "vote", "mean", "svm", "subspace")
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ class Recipe:
     votes: int = 1
     strictness: float = 0.05
     threshold: float | None = None  # a raw distance, which overrules `strictness`
+    directions: int | None = None  # of Fisher's. None: as many as there are
+    kernel: Kernel | None = None  # None: the linear kernel, which is plain PCA
+    subspace: int = 0  # each person's components, for that classifier
     prior: Prior | None = None  # the lab sets it for found faces; nobody types it
 
     def __post_init__(self) -> None:
@@ -70,11 +76,20 @@ class Recipe:
         parse_choice("distance", self.distance, DISTANCES)
         parse_choice("lighting", self.lighting, LIGHTINGS)
         parse_choice("classifier", self.classifier, CLASSIFIERS)
+        if self.directions and not self.row.fisher:
+            raise BadInputError(f"The {self.method} method has no directions. Use fisherfaces.")
+        if self.kernel and not self.row.takes_kernel:
+            raise BadInputError(f"The {self.method} method takes no kernel. Use eigenfaces.")
 
     @property
     def row(self) -> Method:
         """The method's row in the table of methods."""
         return METHODS[self.method]
+
+    @property
+    def is_plain_pca(self) -> bool:
+        """Whether its coordinates are the weights on the gallery's own eigenfaces."""
+        return self.row.takes_kernel and not self.row.fisher and not self.kernel
 
     @property
     def uses_prior(self) -> bool:
@@ -92,6 +107,9 @@ class Recipe:
         if kind == "vote":
             votes = parse_count("K in vote:K", count, 1, settings.VOTES)
             values |= {"classifier": kind, "votes": votes}
+        if kind == "subspace":
+            own = parse_count("K in subspace:K", count, 0, settings.VOTES)
+            values |= {"classifier": kind, "subspace": own}
         return cls(**values)
 
     def typed(self) -> dict[str, str]:
@@ -99,6 +117,8 @@ class Recipe:
         values = {name: getattr(self, name) for name in NAMES}
         if self.classifier == "vote":
             values["classifier"] = f"vote:{self.votes}"
+        if self.classifier == "subspace":
+            values["classifier"] = f"subspace:{self.subspace}"
         return {name: str(value) for name, value in values.items() if value is not None}
 
 
@@ -162,6 +182,17 @@ def _parse_components(text: str) -> int | Share:
     return parse_count("components", text, 1, 1_000_000)
 
 
+def _parse_kernel(text: str) -> Kernel | None:
+    match text.partition(":"):
+        case "linear", "", "":
+            return None
+        case "rbf", _, number:
+            return Kernel("rbf", parse_number("G in rbf:G", number, 0.001, 10_000))
+        case "poly", _, number:
+            return Kernel("poly", parse_count("D in poly:D", number, 1, 20))
+    raise BadInputError(f"kernel is “{text[:40]}”, but must be linear, rbf:G or poly:D.")
+
+
 def _parse_strictness(text: str) -> float:
     if text.endswith("%"):
         return parse_number("The percentage in strictness", text[:-1], 0, 100) / 100
@@ -171,6 +202,8 @@ def _parse_strictness(text: str) -> float:
 _PARSERS: dict[str, Callable[[str], object]] = {
     "components": _parse_components,
     "skip": lambda text: parse_count("skip", text, 0, settings.COMPONENTS),
+    "directions": lambda text: parse_count("directions", text, 1, settings.COMPONENTS),
+    "kernel": _parse_kernel,
     "size": parse_size,
     "strictness": _parse_strictness,
     "threshold": lambda text: parse_number("threshold", text, 0, 1e12),

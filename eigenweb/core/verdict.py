@@ -113,7 +113,7 @@ def judge(
 
 def face_space_size(model: Model) -> int:
     """How many eigenfaces ε is measured from."""
-    return model.components_used if model.recipe.row.is_plain_pca else DEFAULT_COMPONENTS
+    return model.components_used if model.recipe.is_plain_pca else DEFAULT_COMPONENTS
 
 
 def learn_judge(model: Model, faces: Bytes, features: Bytes) -> Judge:

@@ -1,7 +1,7 @@
 """A chart as numbers. `drawing` turns it into a picture."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,10 +14,14 @@ class Series:
     label: str
     x: tuple[Any, ...]
     y: tuple[Any, ...]
+    photos: tuple[str, ...] = ()  # the name of each point
+    pictures: tuple[bytes, ...] = ()  # an image file to draw at each point; empty for a dot
+    group: str = ""  # what the legend calls it, where many series look alike
 
     @classmethod
     def of(cls, label: str, x: Iterable[Any], y: Iterable[Any]) -> "Series":
-        return cls(label, *(tuple(np.array(list(each)).tolist()) for each in (x, y)))
+        across, up = (tuple(np.array(list(each)).tolist()) for each in (x, y))
+        return cls(label, across, up)
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Chart:
     x_label: str
     y_label: str
     series: tuple[Series, ...]
-    kind: Literal["lines", "bars", "steps", "points", "grid"] = "lines"
+    kind: Literal["lines", "bars", "steps", "points", "grid", "heat"] = "lines"
     percent: bool = False
     log_y: bool = False
     mark: tuple[float, str] | None = None  # a labelled vertical line
@@ -36,8 +40,12 @@ class Chart:
     def csv(self) -> bytes:
         y_label = f"{self.y_label} (%)" if self.percent else self.y_label
         rows = (
-            (series.label, x, y)
+            (series.label, x, y, *series.photos[n : n + 1])
             for series in self.series
-            for x, y in zip(series.x, series.y, strict=True)
+            for n, (x, y) in enumerate(zip(series.x, series.y, strict=True))
         )
-        return to_csv([("Series", self.x_label, y_label), *rows])
+        more = ["Photo"] * any(series.photos for series in self.series)
+        return to_csv([("Series", self.x_label, y_label, *more), *rows])
+
+    def without_faces(self) -> "Chart":
+        return replace(self, series=tuple(replace(each, pictures=()) for each in self.series))

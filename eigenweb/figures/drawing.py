@@ -10,8 +10,11 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from PIL import Image
 
+from eigenweb.figures import lettering
 from eigenweb.figures.charts import Chart
 
 # Each colour has a twin for dark pages. Series differ in dashes and marks too, for paper.
@@ -25,7 +28,7 @@ _ON_DARK = dict(
     )
 )
 _MOST_COUNTED = 60  # people in a grid; with more, a number would not fit its cell
-_DASHES, _MARKERS = ["-", "--", ":", "-."], "os^Dv"
+_DASHES, _MARKERS = ["-", "--", ":", "-.", (0, (6, 2))], "os^Dv"
 _STYLE: Any = {
     "font.size": 10,
     "svg.fonttype": "none",  # text stays text, in the browser's fonts, for names in any script
@@ -48,11 +51,17 @@ warnings.filterwarnings("ignore", "Glyph .* missing from")
 def draw(chart: Chart, kind: str) -> bytes:
     """The chart as an `svg` or `png` file."""
     file = io.BytesIO()
-    with _one_at_a_time, matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(6.4, 6.4) if chart.kind == "grid" else (4.8, 3.1))
+    with _one_at_a_time, matplotlib.rc_context(_STYLE | {"font.family": lettering.families()}):
+        figure = Figure(
+            figsize={"grid": (6.4, 6.4), "points": (8, 5.6)}.get(chart.kind, (4.8, 3.1))
+        )
         # Fixed margins take a third of the time of measured ones.
         figure.subplots_adjust(left=0.165, right=0.975, bottom=0.155, top=0.9)
-        _plot(figure.add_subplot(), chart)
+        axes = figure.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label)
+        special = {"grid": _grid, "points": _map, "heat": _heat}
+        if chart.kind in special:
+            figure.set_layout_engine("tight")
+        special.get(chart.kind, _plot)(axes, chart, kind)
         if kind == "png":
             figure.savefig(file, format="png", dpi=250, facecolor="white")
             return file.getvalue()
@@ -60,13 +69,9 @@ def draw(chart: Chart, kind: str) -> bytes:
     return _themed(file.getvalue().decode()).encode()
 
 
-def _plot(axes: Axes, chart: Chart) -> None:
-    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-    if chart.kind == "grid":
-        _grid(axes, chart)
-        return
+def _plot(axes: Axes, chart: Chart, kind: str) -> None:
     axes.grid(axis="y")
-    styles = zip(*map(itertools.cycle, (_COLOURS, _DASHES, _MARKERS)), strict=False)
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES), itertools.cycle(_MARKERS))
     drawn: list[Any] = []
     for place, (series, (colour, dashes, marker)) in enumerate(
         zip(chart.series, styles, strict=False)
@@ -83,8 +88,8 @@ def _plot(axes: Axes, chart: Chart) -> None:
             series.x,
             series.y,
             color=colour,
-            linestyle="" if chart.kind == "points" else dashes,
-            marker=marker if chart.kind == "points" or len(series.x) <= 16 else "",
+            linestyle=dashes,
+            marker=marker if len(series.x) <= 16 else "",
             markersize=4,
             drawstyle="steps-mid" if chart.kind == "steps" else "default",
         )
@@ -98,15 +103,17 @@ def _plot(axes: Axes, chart: Chart) -> None:
         side = -1 if at > (left + right) / 2 else 1
         axes.annotate(
             label,
-            (at, 0.5 if len(chart.series) == 1 else 0.9),
+            (at, 0.5),
             (5 * side, 0),
             xycoords=("data", "axes fraction"),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
         )
-    if 1 < len(chart.series) <= len(_COLOURS):
-        labels = [series.label[:24] for series in chart.series]
-        axes.legend(drawn, labels, loc=(0, 1.01), ncols=len(labels), borderpad=0, columnspacing=1)
+    if len(drawn) > 1:
+        labels = lettering.labels([series.label for series in chart.series], kind)
+        look = {"borderpad": 0, "columnspacing": 1, "labelspacing": 0.1, "handletextpad": 0.4}
+        size = 10 if len(drawn) < 4 else 7.5
+        axes.legend(drawn, labels, loc=(0, 1.01), ncols=4, fontsize=size, **look)
 
 
 def _scale(axes: Axes, chart: Chart) -> None:
@@ -116,7 +123,7 @@ def _scale(axes: Axes, chart: Chart) -> None:
     elif chart.percent:
         top = 110 if chart.kind == "bars" else min(axes.get_ylim()[1], 101.5)
         axes.set_ylim(max(axes.get_ylim()[0], -1.5), top)
-    elif chart.kind != "points":
+    else:
         axes.set_ylim(bottom=0)
     unit = "%" if chart.percent else ""
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value) + unit))
@@ -129,7 +136,40 @@ def _short(value: float) -> str:
     return f"{value:.3g}"
 
 
-def _grid(axes: Axes, chart: Chart) -> None:
+def _heat(axes: Axes, chart: Chart, kind: str) -> None:
+    columns = sorted({x for series in chart.series for x in series.x})
+    rows = [dict(zip(series.x, series.y, strict=True)) for series in chart.series]
+    cells = np.array([[row.get(x, np.nan) for x in columns] for row in rows])
+    image = axes.imshow(cells, "viridis", aspect="auto", origin="lower", interpolation="nearest")
+    axes.figure.colorbar(image, format="%g%%", label=chart.y_label)
+    ticks = range(0, len(columns), 1 + len(columns) // 11)
+    axes.set_xticks(ticks, [columns[tick] for tick in ticks])
+    axes.set_yticks(range(len(rows)), lettering.labels([each.label for each in chart.series], kind))
+    axes.set_ylabel("")
+
+
+def _map(axes: Axes, chart: Chart, kind: str) -> None:
+    """Photos at their places, each framed in the colour of its group."""
+    groups = list(dict.fromkeys(series.group for series in chart.series))
+    colours = ["#8b8d93", *_COLOURS, "#b3261e"]
+    for number, (group, label) in enumerate(
+        zip(groups, lettering.labels(groups, kind), strict=True)
+    ):
+        members = [series for series in chart.series if series.group == group]
+        x, y = ([at for each in members for at in getattr(each, axis)] for axis in "xy")
+        colour = colours[number % len(colours)]
+        axes.plot(x, y, "s", color=colour, markersize=3, label=label)
+        for series in members:
+            for *at, data in zip(series.x, series.y, series.pictures, strict=False):
+                if data:
+                    face = Image.open(io.BytesIO(data)).convert("RGB")
+                    box = OffsetImage(np.asarray(face), zoom=22 / face.height)
+                    frame = {"edgecolor": colour, "linewidth": 1.5}
+                    axes.add_artist(AnnotationBbox(box, (at[0], at[1]), pad=0, bboxprops=frame))
+    axes.legend(loc=(0, 1.01), ncols=5, markerscale=3, borderpad=0)
+
+
+def _grid(axes: Axes, chart: Chart, kind: str) -> None:
     names = [series.label for series in chart.series]
     names = list(dict.fromkeys(names + [x for series in chart.series for x in series.x]))
     place = {name: index for index, name in enumerate(names)}
@@ -157,7 +197,7 @@ def _grid(axes: Axes, chart: Chart) -> None:
                     va="center_baseline",
                 )
     ticks = range(0, len(names), 1 + len(names) // 60)
-    labels = [names[tick][:12] for tick in ticks]
+    labels = lettering.labels(names, kind)[:: ticks.step]
     axes.set_xticks(ticks, labels, rotation=90, fontsize=6)
     axes.set_yticks(ticks, labels, fontsize=6)
     axes.set(xlim=(-1, len(names)), ylim=(len(names), -1), ylabel="Who it was")

@@ -2,11 +2,12 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 
 THUMBNAIL_SIDE = 200
 # One scale for everything signed: blue below zero, orange above, and mid grey at zero.
@@ -31,6 +32,28 @@ def signed(values: NDArray[Any], reach: float | None = None) -> Image.Image:
     image = grey(127.5 + 127.5 * values / reach)
     image.putpalette(_SIGNED_PALETTE.tobytes())
     return image
+
+
+def sheet(rows: Sequence[Sequence[tuple[Image.Image, str]]]) -> Image.Image:
+    """Pictures of one size in a grid on white, each over its short caption."""
+    zoom = max(1, round(220 / rows[0][0][0].height))
+    width, height = (zoom * side for side in rows[0][0][0].size)
+    across, down = width + 12, height + 36
+    page = Image.new("RGB", (across * max(map(len, rows)) + 12, down * len(rows) + 12), "white")
+    pen = ImageDraw.Draw(page)
+    for row, cells in enumerate(rows):
+        for column, (image, caption) in enumerate(cells):
+            left, top = 12 + column * across, 12 + row * down
+            page.paste(image.convert("RGB").resize((width, height)), (left, top))
+            pen.text(
+                (left + width / 2, top + height + 4), caption, "black", anchor="ma", font_size=18
+            )
+    return page
+
+
+def stretched(values: NDArray[Any]) -> Image.Image:
+    """From black at the least value to white at the greatest, as textbooks print eigenfaces."""
+    return grey(255 * (values - values.min()) / (np.ptp(values) or 1))
 
 
 def png(image: Image.Image) -> bytes:

@@ -37,5 +37,15 @@ def _photo(folder: Path, person: str, number: int) -> IncomingPhoto:
     pixels = data[_HEADER_BYTES:]
     if pair := _REAL_PAIRS.get(name):
         pixels = pixels[:pair] + b"\r" + pixels[pair:]
-    picture = Picture(Image.frombytes("L", _SIZE, pixels))
+    mended = bytearray(pixels)
+    for place in _repairs().get(name, []):
+        mended[int(place)] = 13
+    picture = Picture(Image.frombytes("L", _SIZE, bytes(mended)))
     return IncomingPhoto(name, picture, person, "training" if number <= 5 else "test")
+
+
+@cache
+def _repairs() -> dict[str, list[str]]:
+    """For each photo, the places of the pixels that the conversion turned from 13 into 10."""
+    lines = Path(__file__).with_name("sample_repairs.txt").read_text("ascii").splitlines()
+    return {name: places for name, *places in map(str.split, lines)}

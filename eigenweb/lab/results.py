@@ -48,4 +48,4 @@ def file_name(title: str, suffix: str) -> str:
 
 
 def _is_picture(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.ndim > 1
+    return isinstance(value, bytes) or (isinstance(value, np.ndarray) and value.ndim > 1)

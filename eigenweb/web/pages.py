@@ -1,20 +1,25 @@
 """The views of a model (Eigenfaces, Reconstruct, Match, Evaluate), and what they offer."""
 
+import tempfile
+from pathlib import Path
+
 from flask import Blueprint, Response, g, render_template, request
 
 from eigenweb import settings
 from eigenweb.classroom import refits
+from eigenweb.core.arrays import Array
 from eigenweb.errors import BadInputError, NotFoundError
 from eigenweb.intake import images
 from eigenweb.intake.members import tidy_name
 from eigenweb.lab.access import Right
-from eigenweb.lab.galleries import editing
+from eigenweb.lab.galleries import editing, quotas
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models import fits
 from eigenweb.lab.models.stored_source import StoredSource
-from eigenweb.lab.pages import downloads
+from eigenweb.lab.pages import chart_files, downloads
 from eigenweb.lab.pages import query as queries
 from eigenweb.lab.pages.catalogue import PAGES, template_of
+from eigenweb.lab.pages.check import results
 from eigenweb.lab.pages.evaluate import report as report_page
 from eigenweb.lab.pages.evaluate.experiment import Experiment
 from eigenweb.lab.pages.match.result import with_surroundings
@@ -51,10 +56,12 @@ def show(page: str) -> Response:
     return response
 
 
-@blueprint.post("/<any(match, reconstruct):page>")
+@blueprint.post("/<path:page>")
 @needs(Right.SEE)
 def ask(page: str) -> Response:
     """An uploaded query is held for a while, so that the recipe can change without a new upload."""
+    if page not in ("match", "match/find", "reconstruct", "reconstruct/compress"):
+        raise NotFoundError("There is nothing at this address that takes a photo.")
     request.max_content_length = settings.PHOTO_BYTES + settings.FORM_BYTES
     file = next((each for each in request.files.getlist("photo") if each.filename), None)
     if file is None:
@@ -123,22 +130,43 @@ def report() -> Response:
     return download(html.encode(), name, inline="save" not in asked)
 
 
-@blueprint.get("/model.<any(npz, mat):kind>")
+@blueprint.get("/<name>.<any(npz, mat, ipynb, png):kind>")
 @needs(Right.TAKE)
-def model(kind: str) -> Response:
-    asked = params()
-    data = work_on(
-        lambda source: downloads.model_file(refits.ready(source), asked, kind), wait=True
+def file(name: str, kind: str) -> Response:
+    asked, write = params(), downloads.FILES.get(f"{name}.{kind}")
+    if write is None:
+        raise NotFoundError("This collection has no such file.")
+    data = work_on(lambda source: write(source, asked), wait=True)
+    # The notebook looks for its data under this name.
+    return download(
+        data, file_name(name if name == "data" else f"{g.collection.name} {name}", kind)
     )
-    return download(data, file_name(f"{g.collection.name} model", kind))
+
+
+@blueprint.post("/check")
+@needs(Right.TAKE)
+def check() -> Response:
+    arrays, asked = uploaded_results(), params()
+    return respond("pages/check/results.html", work_on(lambda s: results.page(s, asked, arrays)))
+
+
+def uploaded_results() -> dict[str, Array]:
+    request.max_content_length = min(settings.RESULTS_BYTES, quotas.upload_bytes(g.visitor))
+    sent = request.files.get("results")
+    if not sent or not sent.filename:
+        raise BadInputError("No file arrived. Choose your .npz or .mat file (`results`).")
+    with tempfile.TemporaryDirectory() as folder:
+        sent.save(path := Path(folder, "results"))
+        return results.read(path, sent.filename)
 
 
 def _chart(page: str, asked: Params) -> Response:
     """Any chart of a page is that page's URL with `chart=` and `format=`."""
-    name, kind = asked["chart"], asked.choice("format", *downloads.CHART_FORMATS)
+    name, kind = asked["chart"], asked.choice("format", *chart_files.CHART_FORMATS)
+    faces = Right.TAKE in g.rights
     data = work_on(
-        lambda source: downloads.chart_file(
-            source, PAGES[page](refits.ready(source), asked), name, kind
+        lambda source: chart_files.chart_file(
+            source, PAGES[page](refits.ready(source), asked), name, kind, faces
         ),
         wait=True,
     )

@@ -91,6 +91,7 @@ def joined(values: "MultiDict[str, str]") -> Params:
     """A form has several fields for one crop, and for one split."""
     box, split = ",".join(values.getlist("box")), Split.typed(*values.getlist("split")[:3] or [""])
     typed = values.to_dict() | {"box": box, "split": split}
+    typed["person"] = "\n".join(filter(None, values.getlist("person")))  # the Map picks several
     # A threshold is in the units of one distance. With JavaScript, the page empties its box.
     if typed.get("threshold_of") not in (None, typed.get("distance")):
         typed["threshold"] = ""

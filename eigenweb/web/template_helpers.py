@@ -1,7 +1,9 @@
 """What templates can call: links that carry the recipe, pictures, numbers and source code."""
 
+import base64
 import functools
 import inspect
+import json
 import pkgutil
 import textwrap
 import time
@@ -9,6 +11,7 @@ import zlib
 from typing import Any
 from urllib.parse import urlencode
 
+import numpy as np
 from flask import Flask, g, request
 from jinja2 import StrictUndefined
 from markupsafe import Markup
@@ -16,11 +19,14 @@ from PIL import Image
 
 from eigenweb import settings
 from eigenweb.core import recipe
+from eigenweb.core.arrays import Array
 from eigenweb.core.evaluation.disturbances import DISTURBANCES
 from eigenweb.core.methods import DEFAULT_METHODS, METHODS
 from eigenweb.figures import pictures
+from eigenweb.figures.text import to_html
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import quotas
+from eigenweb.lab.pages.evaluate import curves
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.web.site import ASSETS, joined, site_of
 
@@ -32,10 +38,14 @@ _CARRIED = {"match": _QUERY_NAMES, "reconstruct": _QUERY_NAMES}
 def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.globals.update(
-        {each.__name__: each for each in (asset, asset_text, link, here, state, source, inline)},
+        {
+            each.__name__: each
+            for each in (asset, asset_text, link, here, state, source, inline, mixture)
+        },
         site=site_of(app),
         settings=settings,
         recipes=recipe,
+        curves=curves,
         plan_names=PLAN_NAMES,
         default_methods=DEFAULT_METHODS,
         method_table=METHODS,
@@ -52,6 +62,8 @@ def install(app: Flask) -> None:
         percent=percent,
         plural=plural,
         date=date,
+        markdown=lambda words: Markup(to_html(words)),
+        duration=duration,
         data_url=pictures.data_url,
     )
 
@@ -81,10 +93,10 @@ def here(method: str | None = None, **changes: object) -> str:
     """This view with some parameters changed; None takes one away."""
     kept: dict[str, object] = dict(state())
     if method:
-        own = dict.fromkeys(["components", "skip", "distance", "threshold"])
+        own = dict.fromkeys(["components", "skip", "distance", "threshold", "directions", "kernel"])
         kept |= own | {"method": method}
-        if not METHODS[method].has_pca and kept.get("vary") == "components":
-            kept |= {"vary": None, "at": None}
+        if kept.get("vary") not in curves.varied_under(recipe.Recipe(method)):
+            kept |= {"vary": None, "at": None} if "vary" in kept else {}
     return _url(request.script_root + request.path, kept | changes)
 
 
@@ -107,6 +119,14 @@ def inline(values: Any, kind: str = "grey", reach: float | None = None) -> str:
     return pictures.data_url(encode(pictures.grey(values)))
 
 
+def mixture(mean: Array, moves: Array) -> str:
+    """A picture and some changes to it, which `mix` in figures.js adds up. Each is in bytes."""
+    reaches = np.abs(moves).max(axis=(1, 2), keepdims=True) / 127 + 1e-9
+    layers = np.rint(np.concatenate([mean[None], moves / reaches + 128])).astype(np.uint8)
+    data = base64.b64encode(layers.tobytes()).decode()
+    return json.dumps({"shape": mean.shape, "steps": reaches.ravel().tolist(), "layers": data})
+
+
 @functools.cache
 def source(name: str) -> str:
     """The real code of something in `eigenweb.core`, such as "eigenfaces:fit"."""
@@ -125,6 +145,10 @@ def percent(share: float) -> str:
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{number(1000 * seconds, 2)} ms"
 
 
 def date(seconds: float) -> str:

@@ -9,10 +9,11 @@ from support import JSON, SAMPLE, User, people, png, scene
 from eigenweb import settings
 from eigenweb.classroom import refits
 from eigenweb.lab.pages.catalogue import PAGES
+from eigenweb.lab.pages.downloads import FILES
 from eigenweb.web.site import site_of
 
 OPEN_TO_ALL = {"static", "sign_in.form", "sign_in.join", "sign_in.teacher"}
-TAKING = {"home.copy", "home.archive", "pages.model"}
+TAKING = {"home.copy", "home.archive", "pages.file", "pages.check"}
 
 
 def requests_for(app, **known):
@@ -22,6 +23,8 @@ def requests_for(app, **known):
         variants = [{name: each} for text, name in options.items() for each in text.split(", ")]
         if rule.endpoint == "pages.show":
             variants = [{"page": page} for page in PAGES]
+        if rule.endpoint == "pages.file":
+            variants = [dict(zip(["name", "kind"], f.split("."), strict=True)) for f in FILES]
         for variant in variants or [{}]:
             values = {name: (known | variant)[name] for name in rule.arguments}
             for method in rule.methods - {"HEAD", "OPTIONS"}:
@@ -49,6 +52,8 @@ def test_the_whole_url_map_is_guarded(school):
             "student_id": school.url_of("Ada").rpartition("/")[2],
             "worksheet_id": "2-how-well",
             "job_id": "none",
+            "name": "data",
+            "page": "match",
             "filename": "style.css",
         }
         before = adder.layout(url)

@@ -13,7 +13,7 @@ from eigenweb.errors import BadInputError, TooLargeError
 
 Fold = tuple[Ints, Ints]  # training photos, test photos
 
-_PLAIN = ("half", "odd-even", "leave-one-out")
+_PLAIN = ("half", "odd-even", "leave-one-out", "training")
 _BOUNDS = {
     "first": (1, settings.PHOTOS_PER_COLLECTION),
     "random": (1, settings.PHOTOS_PER_COLLECTION),
@@ -36,7 +36,7 @@ class Split:
             return cls(kind, argument)
         raise BadInputError(
             f"split is “{text[:40]}”, but must be first:N, half, odd-even, random:N, "
-            "pattern:GLOB, folds:K or leave-one-out."
+            "pattern:GLOB, folds:K, leave-one-out or training."
         )
 
     @staticmethod
@@ -53,6 +53,8 @@ class Split:
         everyone = np.arange(len(labels))
         place = places(labels)
         match self.kind:
+            case "training":
+                return [(everyone, everyone)]
             case "first":
                 training = [place < int(self.argument)]
             case "half":

@@ -1,7 +1,9 @@
 """Scores at many values of one choice, from one fit for each fold."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints
 from eigenweb.core.evaluation.scoring import QUERIES_AT_ONCE, Inputs, described_rows
 from eigenweb.core.evaluation.splits import Fold
 from eigenweb.core.fast.eigenpairs import LARGEST_FULL
-from eigenweb.core.fast.pca import project_rows
 from eigenweb.core.matcher import Matcher
-from eigenweb.core.projection import learn, principal_step
+from eigenweb.core.model import Model, describe
+from eigenweb.core.projection import Projection, learn, principal_step
 from eigenweb.core.recipe import DISTANCES, Recipe, check_components
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.progress import blocks, steps
@@ -51,7 +53,7 @@ def correct_by_components(
         if pca is None or not len(pca.eigenvalues):
             raise UnfitGalleryError("There are too few different training photos: add some more.")
         used = np.minimum(tried, len(pca.eigenvalues))
-        weights = project_rows(pca, query_rows[test])
+        weights = Projection(pca, kernel=recipe.kernel, training=own_rows).weigh(query_rows[test])
         if one_pass:
             for part in blocks(len(test), 2**16 // len(training)):
                 nearest = _nearest_by_count(weights[part], pca.weights, recipe.distance)
@@ -66,19 +68,43 @@ def correct_by_components(
     return tried, correct
 
 
-def correct_by_distance(inputs: Inputs, recipe: Recipe) -> dict[str, int]:
-    """The test photos named rightly under each distance. One projection serves them all."""
-    labels, folds = inputs.labels, inputs.folds
-    rows, query_rows = described_rows(inputs, recipe)
-    correct = dict.fromkeys(DISTANCES, 0)
+class Cost(NamedTuple):
+    learn_seconds: float
+    match_seconds: float  # for one photo
+    model_bytes: int
+
+
+def correct_by_distance(inputs: Inputs, recipe: Recipe) -> tuple[dict[str, int], Cost]:
+    """The test photos named rightly under each distance, and what the first fold's model costs."""
+    faces, labels, folds = inputs[:3]
+    whole, short = (described_rows(inputs._replace(folds=f), recipe) for f in (folds[:1], folds))
+    correct, costs = dict.fromkeys(DISTANCES, 0), list[Cost]()
     for training, test in steps(folds):
+        rows, query_rows = short if costs else whole
         own_rows, test = rows[training], test[labels[test] != UNLABELLED]
+        began = time.perf_counter()
         projection = learn(own_rows, labels[training], recipe)
-        points, queries = projection.training_points(own_rows), projection.embed(query_rows[test])
+        points = projection.training_points(own_rows)
+        if not costs:
+            matcher = Matcher(points, labels[training], recipe)
+            model = Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
+            costs.append(_cost(model, faces[training[:16]], time.perf_counter() - began))
+        queries = projection.embed(query_rows[test])
         for distance in steps(DISTANCES):
             matcher = Matcher(points, labels[training], replace(recipe, distance=distance))
             correct[distance] += _count_right(matcher, queries, labels[test])
-    return correct
+    return correct, costs[0]
+
+
+def _cost(model: Model, faces: Array, fit_seconds: float) -> Cost:
+    """Features are computed once and kept, so their time is measured on a few `faces`."""
+    began = time.perf_counter()
+    describe(faces, model.recipe)
+    described = time.perf_counter()
+    model.rank(faces[:1])
+    describing = (described - began) / len(faces) * len(model.labels)
+    size = sum(array.nbytes for name, array in model.arrays().items() if name != "weights")
+    return Cost(fit_seconds + describing, time.perf_counter() - described, size)
 
 
 def _count_right(matcher: Matcher, queries: Array, truths: Ints) -> int:

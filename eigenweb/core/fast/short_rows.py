@@ -19,7 +19,7 @@ def shorten(features: Bytes, recipe: Recipe) -> Array:
     does not depend on the other rows. Where it would not help, the features come back as they are.
     """
     n, d = features.shape
-    if not recipe.row.has_pca or not 3 < n <= min(MOST_ROWS, d):
+    if not recipe.row.has_pca or recipe.kernel or not 3 < n <= min(MOST_ROWS, d):
         return features
     rows = np.vstack([features, np.full(d, NEUTRAL, np.uint8)]) if recipe.uses_prior else features
     values, vectors = descending_eigh(Centred(rows).gram())

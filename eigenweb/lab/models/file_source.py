@@ -82,6 +82,8 @@ class FileSource(Source):
         if "query" not in params:
             return None
         path = Path(params["query"])
+        if not path.is_file():
+            raise BadInputError(f"query is {path}, but there is no such file.")
         images.check_bytes(path.stat().st_size, str(path))
         return HeldQuery(str(path), images.decode(path.read_bytes(), str(path)))
 

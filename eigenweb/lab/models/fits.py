@@ -131,7 +131,7 @@ def _principal(source: Source, recipe: Recipe, turn: int | None) -> Eigenfaces |
 def _sliced(source: Source, recipe: Recipe, turn: int | None = None) -> Eigenfaces | None:
     """The recipe's PCA step from a larger one. None where it must be fitted by itself."""
     rows, labels = _training(source, recipe)
-    if not recipe.row.has_pca or recipe.skip:
+    if not recipe.row.has_pca or recipe.skip or recipe.kernel:
         return None
     count = components_wanted(
         labels if turn is None else labels[rehearsals(labels)[turn].kept], recipe
@@ -160,7 +160,8 @@ def _short_rows(source: Source, recipe: Recipe) -> Array:
 @derived("Setting the thresholds", saved=True)
 def _calibration(source: Source, recipe: Recipe) -> Calibration:
     rows, labels = _training(source, recipe)
-    rows = _short_rows(source, _describing(recipe)) if recipe.row.has_pca else rows
+    if recipe.row.has_pca and not recipe.kernel:
+        rows = _short_rows(source, _describing(recipe))
     return calibrate(rows, labels, recipe, partial(_sliced, source, recipe))
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from eigenweb.lab.models.source import Source
-from eigenweb.lab.pages.eigenfaces import map, one, overview, steps
+from eigenweb.lab.pages.check import handout
+from eigenweb.lab.pages.eigenfaces import map, one, overview, solvers, steps
 from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers
-from eigenweb.lab.pages.match import methods, result
-from eigenweb.lab.pages.reconstruct import build, morph, rebuild
+from eigenweb.lab.pages.match import find, methods, result
+from eigenweb.lab.pages.reconstruct import build, compress, morph, rebuild
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 
@@ -15,16 +16,20 @@ PAGES: dict[str, Callable[[Source, Params], Result]] = {
     "eigenfaces/one": one.page,
     "eigenfaces/map": map.page,
     "eigenfaces/steps": steps.page,
+    "eigenfaces/solvers": solvers.page,
     "reconstruct": rebuild.page,
     "reconstruct/build": build.page,
     "reconstruct/morph": morph.page,
+    "reconstruct/compress": compress.page,
     "match": result.page,
     "match/methods": methods.page,
+    "match/find": find.page,
     "evaluate": score.page,
     "evaluate/people": people.page,
     "evaluate/curves": curves.page,
     "evaluate/compare": compare.page,
     "evaluate/strangers": strangers.page,
+    "check": handout.page,
 }
 
 

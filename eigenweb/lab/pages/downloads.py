@@ -1,49 +1,99 @@
-"""Things to take away: charts, and the model."""
+"""Things to take away: grids of pictures, the data and the model."""
 
 import io
+import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from eigenweb.errors import NotFoundError
-from eigenweb.figures.charts import Chart
-from eigenweb.lab.models import fits
-from eigenweb.lab.models.source import Source, derived
+from eigenweb import settings
+from eigenweb.core.arrays import Array, spread_out
+from eigenweb.figures import pictures
+from eigenweb.lab.models import datasets, fits
+from eigenweb.lab.models.source import Source
+from eigenweb.lab.pages.check import handout
+from eigenweb.lab.pages.reconstruct import rebuild
 from eigenweb.lab.params import Params
-from eigenweb.lab.results import Result
-
-CHART_FORMATS = ("svg", "png", "csv")
 
 
-def chart_file(source: Source, result: Result, name: str, kind: str) -> bytes:
-    if name not in result.charts:
-        raise NotFoundError(f"This page has no chart “{name[:40]}”.")
-    return result.charts[name].csv() if kind == "csv" else drawn(source, result.charts[name], kind)
+def _model(kind: str, source: Source, params: Params) -> bytes:
+    """Its weights and eigenfaces rebuild every training face."""
+    recipe, training = fits.recipe_of(source, params), source.snapshot.training
+    text = {
+        "labels": [photo.person or "" for photo in training],
+        "photos": [photo.name for photo in training],
+        "recipe": [f"{name}={value}" for name, value in recipe.typed().items()],
+    }
+    return _arrays(source, fits.model(source, recipe).arrays(), text, kind)
 
 
-@derived("Drawing")
-def drawn(source: Source, chart: Chart, kind: str) -> bytes:
-    from eigenweb.figures import drawing  # matplotlib is slow to import
-
-    return drawing.draw(chart, kind)
+def _data(kind: str, source: Source, params: Params) -> bytes:
+    data = handout.page(source, params)
+    return _arrays(source, data.arrays(), data.text, kind)
 
 
-def model_file(source: Source, params: Params, kind: str) -> bytes:
-    """The model as `npz` or `mat`. Its weights and eigenfaces rebuild every training face."""
-    recipe = fits.recipe_of(source, params)
-    model, training = fits.model(source, recipe), source.snapshot.training
-
-    with source.working("Writing the model"):
-        text = {
-            "labels": [photo.person or "" for photo in training],
-            "photos": [photo.name for photo in training],
-            "recipe": [f"{name}={value}" for name, value in recipe.typed().items()],
-        }
+def _arrays(
+    source: Source, arrays: dict[str, Array], text: dict[str, list[str]], kind: str
+) -> bytes:
+    with source.working("Writing the file"):
         file = io.BytesIO()
         if kind == "npz":
-            np.savez(file, allow_pickle=False, **(model.arrays() | text))
+            np.savez(file, allow_pickle=False, **(arrays | text))
         else:
             from scipy.io import savemat
 
-            cells = {name: np.array(values, dtype=object) for name, values in text.items()}
-            savemat(file, model.arrays() | cells)
+            savemat(file, arrays | {name: np.array(each, object) for name, each in text.items()})
         return file.getvalue()
+
+
+def _grid(method: str, source: Source, params: Params) -> bytes:
+    """The first eigenfaces or Fisherfaces."""
+    recipe, count = (
+        fits.recipe_of(source, params),
+        params.count("count", 25, 1, settings.FIGURE_PICTURES),
+    )
+    if method == "eigenfaces" and not recipe.kernel:
+        found = fits.varied_basis(source, recipe, count).components[:count]
+    else:
+        own = recipe if recipe.method == method else fits.defaults_of(source, method, recipe)
+        found = fits.model(source, own).pictures(count, datasets.load(source, own).training_faces)
+    draw = pictures.stretched if params.choice("colour", "no", "yes") == "no" else pictures.signed
+    cells = [(draw(picture), str(number)) for number, picture in enumerate(found, start=1)]
+    across = math.ceil(math.sqrt(len(cells)))
+    return pictures.png(
+        pictures.sheet([cells[n : n + across] for n in range(0, len(cells), across)])
+    )
+
+
+def _reconstructions(source: Source, params: Params) -> bytes:
+    """Rows of photos, each over a row of their reconstructions."""
+    recipe, count = (
+        fits.recipe_of(source, params),
+        params.count("count", 10, 1, settings.FIGURE_PICTURES),
+    )
+    k = params.count("k", rebuild.component_count(source, recipe), 0, 10**6)
+    basis = rebuild.basis_of(source, recipe, params.choice("basis", "eigenfaces", "fisherfaces"), k)
+    dataset = datasets.load(source, recipe)
+    has_tests = params.choice("pick", "test", "training") == "test" and len(dataset.test_faces)
+    faces, rows = dataset.test_faces if has_tests else dataset.training_faces, []
+    chosen = faces[spread_out(len(faces), count)]
+    for part in np.split(chosen, range(10, len(chosen), 10)):
+        rebuilt = [rebuild.rebuild(basis, face, [k])[0] for face in part]
+        rows.append([(pictures.grey(face), "original") for face in part])
+        rows.append(
+            [(pictures.grey(r.face), f"k {r.components}, RMSE {r.rmse:.1f}") for r in rebuilt]
+        )
+    return pictures.png(pictures.sheet(rows))
+
+
+FILES: dict[str, Callable[[Source, Params], bytes]] = {
+    "model.npz": partial(_model, "npz"),
+    "model.mat": partial(_model, "mat"),
+    "data.npz": partial(_data, "npz"),
+    "data.mat": partial(_data, "mat"),
+    "starter.ipynb": handout.notebook,
+    "eigenfaces.png": partial(_grid, "eigenfaces"),
+    "fisherfaces.png": partial(_grid, "fisherfaces"),
+    "reconstructions.png": _reconstructions,
+}

@@ -7,6 +7,7 @@ import numpy as np
 from eigenweb import settings
 from eigenweb.core import robust
 from eigenweb.core.arrays import Array, Floats
+from eigenweb.core.fisher import scatter_matrices
 from eigenweb.core.recipe import Recipe, Share
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.models import datasets, fits
@@ -26,6 +27,15 @@ class Eigenface:
 
 
 @dataclass(frozen=True)
+class Scatter:
+    """The ranks of Fisher's two matrices, in the space of the pixels or of the components."""
+
+    within_rank: int
+    between_rank: int
+    dimensions: int
+
+
+@dataclass(frozen=True)
 class Learned(Result):
     photos: int
     people: int
@@ -40,6 +50,7 @@ class Learned(Result):
     first: int
     mean: Floats
     directions: Array  # what a Fisher method learned, as pictures
+    scatter: Scatter | None
     stages: list[Array]  # a face, and what robust makes of it
 
 
@@ -50,7 +61,7 @@ def page(source: Source, params: Params) -> Learned:
     fits.varied_basis(source, recipe, whole)
     model, faces = fits.model(source, recipe), datasets.load(source, recipe).training_faces
     used = range(0)
-    if recipe.row.is_plain_pca:
+    if recipe.is_plain_pca:
         used = range(recipe.skip, recipe.skip + model.components_used)
     basis = fits.basis(source, recipe, max(whole, used.stop))
     shares = basis.eigenvalues / basis.total_variance
@@ -78,7 +89,8 @@ def page(source: Source, params: Params) -> Learned:
         ],
         first=first,
         mean=basis.mean,
-        directions=_pictures(source, recipe) if recipe.row.fisher else faces[:0],
+        directions=_pictures(source, recipe) if recipe.row.fisher or recipe.kernel else faces[:0],
+        scatter=_scatter(source, recipe) if recipe.row.fisher and recipe.row.takes_kernel else None,
         stages=[faces[0], *robust.stages(faces[0])] if recipe.row.features else [],
         charts={
             "spectrum": Chart(
@@ -97,4 +109,19 @@ def _count_holding(kept: Floats, share: Share) -> int | None:
 
 @derived("Drawing")
 def _pictures(source: Source, recipe: Recipe) -> Floats:
-    return fits.model(source, recipe).pictures(12, datasets.load(source, recipe).training_faces)
+    count = settings.FIGURE_PICTURES if recipe.row.fisher and recipe.row.takes_kernel else 12
+    return fits.model(source, recipe).pictures(count, datasets.load(source, recipe).training_faces)
+
+
+@derived("Measuring the scatter")
+def _scatter(source: Source, recipe: Recipe) -> Scatter:
+    model, basis = fits.model(source, recipe), fits.basis(source, recipe, 1)
+    # All the eigenfaces together span the photos, so their weights have the ranks of the pixels.
+    is_whole = fits.is_complete(basis) and not recipe.kernel
+    weights = (basis if is_whole else model.projection.pca or basis).weights[model.labels >= 0]
+    whitened = weights / np.linalg.norm(weights, axis=0)
+    within, between = (
+        int(np.linalg.matrix_rank(matrix, 1e-8, hermitian=True))
+        for matrix in scatter_matrices(whitened, model.labels[model.labels >= 0])
+    )
+    return Scatter(within, between, basis.mean.size if is_whole else weights.shape[1])

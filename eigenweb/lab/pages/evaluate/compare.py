@@ -20,6 +20,7 @@ class Row:
     correct: dict[str, int]  # by distance
     undisturbed: int | None
     need: str | None  # why the method could not run
+    cost: sweeps.Cost | None
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,15 @@ def page(source: Source, params: Params) -> Comparison:
         # Each method takes its own defaults, but for the one in the recipe.
         own = experiment.recipe
         own = own if method == own.method else fits.defaults_of(source, method, own)
-        correct, undisturbed, need = {}, None, None
+        correct, undisturbed, need, cost = dict[str, int](), None, None, None
         try:
-            correct = _by_distance(source, replace(experiment, recipe=own))
+            correct, cost = _by_distance(source, replace(experiment, recipe=own))
             if plan.disturb:
                 clean = Experiment(own, replace(plan, disturb=None))
                 undisturbed = clean.count(source)[0]
         except UnfitGalleryError as error:
             need = str(error)
-        rows.append(Row(method, own.distance, correct, undisturbed, need))
+        rows.append(Row(method, own.distance, correct, undisturbed, need, cost))
     ran = [row for row in rows if row.distance in row.correct]
     bars = {plan.disturb or "Accuracy": [row.correct[row.distance] for row in ran]}
     examples = []
@@ -68,5 +69,5 @@ def page(source: Source, params: Params) -> Comparison:
 
 
 @derived("Testing {0.recipe.method}", saved=True)
-def _by_distance(source: Source, experiment: Experiment) -> dict[str, int]:
+def _by_distance(source: Source, experiment: Experiment) -> tuple[dict[str, int], sweeps.Cost]:
     return sweeps.correct_by_distance(experiment.inputs(source), experiment.recipe)

@@ -1,24 +1,52 @@
-"""Accuracy as one choice varies, on the same split."""
+"""Accuracy as one number of the recipe varies, with a line for each value of a second choice."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core.arrays import places
+from eigenweb.core.arrays import count_people, places
 from eigenweb.core.evaluation import sweeps
-from eigenweb.core.recipe import Size
+from eigenweb.core.methods import METHODS
+from eigenweb.core.recipe import DISTANCES, LIGHTINGS, Recipe
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.pages.evaluate.experiment import Evaluation, Experiment, evaluation_fields
 from eigenweb.lab.params import Params
+from eigenweb.progress import steps
 
 VARIED = {
     "components": "Components",
     "photos": "Training photos a person",
     "size": "Width in pixels",
+    "skip": "Components skipped",
+    "directions": "Fisher directions",
+    "vote": "K, photos that vote",
+    "subspace": "K, components a person",
+    "rbf": "G of the RBF kernel",
+    "poly": "Degree of the kernel",
 }
+# What a second choice can be, with the values that it takes unless others are typed.
+LINES: dict[str, tuple[object, ...]] = {
+    "method": tuple(METHODS),
+    "distance": DISTANCES,
+    "lighting": LIGHTINGS,
+    "classifier": ("nearest", "vote:3", "mean", "svm"),
+    "kernel": ("linear", "rbf:20", "poly:3"),
+    "components": (5, 10, 20, 50, 100),
+    "photos": (1, 2, 3, 5),
+    "size": (8, 16, 32),
+    "skip": (0, 1, 2, 3, 5, 10),
+    "directions": (2, 5, 10, 20),
+    "vote": (1, 3, 5, 7, 9),
+    "subspace": (0, 1, 2, 3, 4),
+    "rbf": (1, 5, 20, 50, 100),
+    "poly": (1, 2, 3, 4, 5),
+}
+_WITHIN = {"vote": "classifier", "subspace": "classifier", "rbf": "kernel", "poly": "kernel"}
 
 
 @dataclass(frozen=True)
@@ -29,85 +57,151 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Line:
+    value: str  # of the second choice
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The best point under cross-validation, and its one score on the test photos."""
+
+    value: str
+    at: int
+    correct: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Curve(Evaluation):
     vary: str
-    points: list[Point]
+    against: str | None
+    points: list[Point]  # of the line that holds the best point
     best: Point
+    lines: list[Line]
+    left_out: dict[str, str]  # values of the second choice that gave no line, and why
+    chosen: Chosen | None
+
+
+def varied_under(recipe: Recipe) -> dict[str, str]:
+    row = recipe.row
+    has = {"components": row.has_pca, "skip": row.has_pca, "directions": bool(row.fisher)}
+    has |= dict.fromkeys(["rbf", "poly"], row.takes_kernel)
+    return {name: label for name, label in VARIED.items() if has.get(name, True)}
 
 
 def page(source: Source, params: Params) -> Curve:
-    experiment, vary = Experiment.of(source, params), params.get("vary", "")
-    vary = params.choice("vary", *VARIED) if vary or experiment.recipe.row.has_pca else "photos"
-    if vary == "components":
-        points = _by_components(
-            source, experiment, tuple(params.counts("at", 1, settings.COMPONENTS))
+    tested = Experiment.of(source, params)
+    vary = params.choice("vary", *(VARIED if "vary" in params else varied_under(tested.recipe)))
+    against = params.choice("against", *LINES) if "against" in params else None
+    if against == vary:
+        raise BadInputError(f"vary and against are both {vary}. Choose two different things.")
+    experiment = replace(tested, validating=params.choice("choose", "test", "cv") == "cv")
+    if experiment.validating and len(tested.folds(source)) > 1:
+        raise BadInputError("Choosing by cross-validation needs a split with one run, like half.")
+    at, lines, left_out = params.counts("at", 0, settings.PHOTOS_PER_COLLECTION), [], {}
+    for value in _values(params, against) if against else [experiment.recipe.method]:
+        own = _with(source, experiment, against, value) if against else experiment
+        try:
+            if against and vary not in varied_under(own.recipe):
+                raise UnfitGalleryError(f"The {own.recipe.method} method has no {vary} to vary.")
+            lines.append(Line(value, _line(source, own, vary, tuple(at))))
+        except UnfitGalleryError as error:
+            left_out[value] = str(error)
+    if not lines:
+        raise UnfitGalleryError(next(iter(left_out.values())))
+    top, best = max(
+        ((line, point) for line in lines for point in line.points),
+        key=lambda pair: pair[1].correct / pair[1].total,
+    )
+    chosen = None
+    if experiment.validating:
+        own = _with(source, tested, against, top.value) if against else tested
+        chosen = Chosen(top.value, best.at, *_with(source, own, vary, str(best.at)).count(source))
+    series = tuple(
+        Series.of(
+            f"{against} {line.value}" if against in VARIED else line.value,
+            [point.at for point in line.points],
+            [100 * point.correct / point.total for point in line.points],
         )
-    elif vary == "photos":
-        points = _by_photos(
-            source, experiment, params.counts("at", 1, settings.PHOTOS_PER_COLLECTION)
-        )
-    else:
-        widths = params.counts("at", settings.SMALLEST_FACE_SIDE, settings.FACE_SIDE)
-        points = _by_size(source, experiment, widths)
-    accuracy = [100 * point.correct / point.total for point in points]
-    series = (Series.of(experiment.recipe.method, [point.at for point in points], accuracy),)
-    title = f"Accuracy against {VARIED[vary].lower()}"
-    best = points[int(np.argmax(accuracy))]
+        for line in lines
+    )
+    label, mark = VARIED[vary], (best.at, f"best: {best.at}")
+    title = f"Accuracy against {label[0].lower() + label[1:] if label[1].islower() else label}"
+    y_label = "Cross-validated accuracy" if chosen else "Accuracy"
+    charts = {"curve": Chart(title, label, y_label, series, percent=True, mark=mark)}
+    if against in VARIED:
+        charts["heat"] = Chart("Both numbers at once", label, y_label, series, "heat", percent=True)
     return Curve(
-        **evaluation_fields(source, experiment),
+        **evaluation_fields(source, tested),
         vary=vary,
-        points=points,
+        against=against,
+        points=top.points,
         best=best,
-        charts={
-            "curve": Chart(
-                title,
-                VARIED[vary],
-                "Accuracy",
-                series,
-                percent=True,
-                mark=(best.at, f"best: {best.at}"),
-            )
-        },
+        lines=lines,
+        left_out=left_out,
+        chosen=chosen,
+        charts=charts,
     )
 
 
-@derived("Testing each number of components")
-def _by_components(source: Source, experiment: Experiment, counts: tuple[int, ...]) -> list[Point]:
-    at, correct = sweeps.correct_by_components(experiment.inputs(source), experiment.recipe, counts)
-    total = experiment.count(source)[1]
-    return [Point(int(k), int(right), total) for k, right in zip(at, correct, strict=True)]
+def _values(params: Params, against: str) -> list[str]:
+    values = re.findall(r"[^\s,;]+", params.get("values", "")) or list(map(str, LINES[against]))
+    if len(values) > settings.CURVE_LINES:
+        raise BadInputError(
+            f"values lists {len(values)}, but takes {settings.CURVE_LINES} at most."
+        )
+    return list(dict.fromkeys(values))
 
 
-def _by_photos(source: Source, experiment: Experiment, counts: list[int]) -> list[Point]:
-    """The test photos stay the same; each person keeps only their first few training photos."""
-    labels = experiment.dataset(source).labels
-    most = max(int(places(labels[rows]).max()) for rows, _ in experiment.folds(source)) + 1
-    usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
-    values = sorted({min(int(each), most) for each in counts or usual})
-    return _points(source, {at: replace(experiment, photos_each=at) for at in values})
+def _with(source: Source, experiment: Experiment, name: str, value: str) -> Experiment:
+    """The experiment with one choice changed."""
+    recipe, asked = experiment.recipe, Params({name: value})
+    if name == "photos":
+        return replace(experiment, photos_each=asked.count(name, 1, 1, 10**6))
+    if name == "method":
+        own = recipe if value == recipe.method else fits.defaults_of(source, value, recipe)
+        return replace(experiment, recipe=own)
+    if name == "size":
+        (width, height), least = recipe.size or source.snapshot.size, settings.SMALLEST_FACE_SIDE
+        to = asked.count(name, width, least, settings.FACE_SIDE)
+        if to > width:
+            raise BadInputError(f"A width is {to}, but the faces are only {width} wide.")
+        value = f"{to}x{max(least, round(to * height / width))}"
+    change = {_WITHIN[name]: f"{name}:{value}"} if name in _WITHIN else {name: value}
+    return replace(experiment, recipe=fits.recipe_of(source, Params(recipe.typed() | change)))
 
 
-def _by_size(source: Source, experiment: Experiment, widths: list[int]) -> list[Point]:
-    width, height = experiment.recipe.size or source.snapshot.size
-    least = settings.SMALLEST_FACE_SIDE
-    if widths and widths[-1] > width:
-        raise BadInputError(f"A width in at is {widths[-1]}, but the faces are only {width} wide.")
-
-    def resized(to: int) -> Experiment:
-        size = Size(to, max(least, round(to * height / width)))
-        return replace(experiment, recipe=replace(experiment.recipe, size=size))
-
-    usual = sorted({max(least, width // part) for part in (23, 12, 8, 4, 2, 1)})
-    return _points(source, {at: resized(at) for at in widths or usual})
-
-
-def _points(source: Source, experiments: dict[int, Experiment]) -> list[Point]:
+@derived("Testing each value of {1}")
+def _line(source: Source, experiment: Experiment, vary: str, at: tuple[int, ...]) -> list[Point]:
     """A point where the method cannot run is left out, unless it can run at none."""
-    points = []
-    for at, experiment in experiments.items():
+    if vary == "components":
+        counts, right = sweeps.correct_by_components(
+            experiment.inputs(source), experiment.recipe, at
+        )
+        total = experiment.count(source)[1]
+        return [Point(int(k), int(n), total) for k, n in zip(counts, right, strict=True)]
+    values, points = _usable(source, experiment, vary, at), list[Point]()
+    for value in steps(values):
         try:
-            points.append(Point(at, *experiment.count(source)))
+            points.append(Point(value, *_with(source, experiment, vary, str(value)).count(source)))
         except UnfitGalleryError:
-            if not points and at == max(experiments):
+            if not points and value == values[-1]:
                 raise
     return points
+
+
+def _usable(source: Source, experiment: Experiment, vary: str, at: tuple[int, ...]) -> list[int]:
+    labels, folds = experiment.dataset(source).labels, experiment.folds(source)
+    if vary == "size":
+        width = (experiment.recipe.size or source.snapshot.size).width
+        parts = (max(settings.SMALLEST_FACE_SIDE, width // part) for part in (23, 12, 8, 4, 2, 1))
+        return sorted(set(at or parts))
+    if vary == "photos":
+        most = max(int(places(labels[rows]).max()) for rows, _ in folds) + 1
+    elif vary == "directions":
+        most = max(count_people(labels[folds[0][0]]) - 1, 1)
+    else:
+        return list(at) or [int(str(each)) for each in LINES[vary]]
+    usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
+    return sorted({min(int(each), most) for each in at or usual})

@@ -100,6 +100,7 @@ class Experiment:
     recipe: Recipe
     plan: Plan
     photos_each: int | None = None  # each person trains on only their first so many
+    validating: bool = False  # cross-validate inside the training photos, and see no test photo
 
     @classmethod
     def of(cls, source: Source, params: Params) -> "Experiment":
@@ -117,15 +118,19 @@ class Experiment:
 
     def folds(self, source: Source) -> list[Fold]:
         folds = self.parts(source).folds
+        labels = self.dataset(source).labels
+        if self.validating:
+            named = folds[0][0][labels[folds[0][0]] >= 0]
+            inner = Split("folds", "5").folds(labels[named], [], self.plan.seed, 1)
+            folds = [(named[training], named[test]) for training, test in inner]
         if self.photos_each is None:
             return folds
-        labels = self.dataset(source).labels
         return [(rows[places(labels[rows]) < self.photos_each], test) for rows, test in folds]
 
     def test_faces(self, source: Source) -> Bytes | None:
         """The dataset's faces with the tested ones disturbed, if the plan says so."""
         alike = Experiment(Recipe(size=self.recipe.size), self.plan)
-        return _disturbed(source, alike) if self.plan.disturb else None
+        return _disturbed(source, alike) if self.plan.disturb and not self.validating else None
 
     def queries(self, source: Source) -> Bytes:
         """The faces as they are tested, for showing."""
@@ -147,7 +152,8 @@ class Experiment:
     def count(self, source: Source, judged: bool = False) -> tuple[int, int]:
         """How many photos of known people were named rightly, and how many there were."""
         scored = outcome(source, self, judged)
-        return int(scored.right.sum()), int(scored.known.sum()) + len(self.parts(source).missed)
+        missed = 0 if self.validating else len(self.parts(source).missed)
+        return int(scored.right.sum()), int(scored.known.sum()) + missed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -258,9 +264,10 @@ def _sides(
 ) -> list[tuple[list[Photo], list[Photo]]]:
     """Each fold's training and test photos. Copies of one picture stay on one side."""
     labelled = [photo for photo in photos if photo.person]
-    if plan.split is None:
+    if plan.split is None or plan.split.kind == "training":
         training = [photo for photo in photos if photo.gallery == "training"]
-        return [(training, [photo for photo in labelled if photo.gallery == "test"])]
+        tested = "training" if plan.split else "test"
+        return [(training, [photo for photo in labelled if photo.gallery == tested])]
     # A pattern names its files, and what the user has stated holds.
     original = {} if plan.split.kind == "pattern" else near_copies.originals(source)
     copies: dict[tuple[str | None, int], list[Photo]] = defaultdict(list)

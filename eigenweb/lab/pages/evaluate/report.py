@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.lab.models.source import Source
-from eigenweb.lab.pages.downloads import drawn
+from eigenweb.lab.pages.chart_files import drawn
 from eigenweb.lab.pages.evaluate import curves, people, score, strangers
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result

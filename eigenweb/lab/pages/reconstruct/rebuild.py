@@ -35,6 +35,7 @@ class Rebuilt:
 class Reconstruction(Result):
     subject: Query
     rebuilt: Rebuilt
+    basis: str
     available: int
     is_training_face: bool
     complete: bool  # whether `available` is every eigenface that the gallery has
@@ -66,9 +67,27 @@ def plain_basis(source: Source, recipe: Recipe, least: int) -> Eigenfaces:
     return fits.varied_basis(source, replace(recipe, lighting="none"), least)
 
 
+def basis_of(source: Source, recipe: Recipe, kind: str, least: int) -> Eigenfaces:
+    if kind == "eigenfaces":
+        return plain_basis(source, recipe, least)
+    own = recipe if recipe.method == kind else fits.defaults_of(source, kind, recipe)
+    return _fisher_basis(source, replace(own, lighting="none", kernel=None))
+
+
+@derived("Learning the faces")
+def _fisher_basis(source: Source, recipe: Recipe) -> Eigenfaces:
+    """Fisherfaces are not at right angles. These axes are, and the first k span the same space."""
+    projection = fits.model(source, recipe).projection
+    assert projection.pca
+    assert projection.directions is not None
+    pca, axes = projection.pca, np.linalg.qr(projection.directions).Q
+    components, weights = np.tensordot(axes.T, pca.components, 1), pca.weights @ axes
+    return replace(pca, components=components, eigenvalues=weights.var(axis=0), weights=weights)
+
+
 def component_count(source: Source, recipe: Recipe) -> int:
     """How many eigenfaces the recipe means."""
-    if not recipe.row.is_plain_pca or recipe.components is None:
+    if not recipe.is_plain_pca or recipe.components is None:
         return DEFAULT_COMPONENTS
     if isinstance(recipe.components, Share):
         return fits.model(source, recipe).components_used
@@ -79,7 +98,9 @@ def page(source: Source, params: Params) -> Reconstruction:
     recipe = fits.recipe_of(source, params)
     count = params.count("k", component_count(source, recipe), 0, 10**6)
     typed = params.counts("at", 0, 10**6)
-    basis = plain_basis(source, recipe, max([count, *typed]))
+    kind = params.choice("basis", "eigenfaces", "fisherfaces")
+    basis = basis_of(source, recipe, kind, max([count, *typed]))
+    is_whole = kind == "fisherfaces" or fits.is_complete(basis)
     query, have = query_of(source, params, recipe), len(basis.eigenvalues)
     counts = sorted({min(each, have) for each in typed or [*_STRIP, have]})
     rebuilt, *strip = rebuild(basis, query.face, [count, *counts])
@@ -89,12 +110,12 @@ def page(source: Source, params: Params) -> Reconstruction:
         recipe=recipe,
         subject=query,
         rebuilt=rebuilt,
-        available=have if fits.is_complete(basis) else fits.available(source, recipe),
+        basis=kind,
+        available=have if is_whole else fits.available(source, recipe),
         is_training_face=CroppedGallery(datasets.load(source, recipe).training_faces).holds(
             query.face
         ),
-        complete=fits.is_complete(basis)
-        or fits.available(source, recipe) >= min(photos - 1, pixels),
+        complete=is_whole or fits.available(source, recipe) >= min(photos - 1, pixels),
         basis_size=have,
         strip=strip,
         mean=basis.mean,
@@ -104,13 +125,21 @@ def page(source: Source, params: Params) -> Reconstruction:
         numbers_before=photos * pixels,
         numbers_after=pixels + rebuilt.components * (pixels + photos),
         picker=picker(source, params, recipe),
-        charts={"error": _error_chart(source, Recipe(size=recipe.size), have)},
+        charts={
+            "error": _error_chart(
+                source, Recipe(size=recipe.size) if kind == "eigenfaces" else recipe, kind, have
+            )
+        },
     )
 
 
 @derived("Rebuilding every photo")
-def _error_chart(source: Source, recipe: Recipe, count: int) -> Chart:
-    dataset, basis, series = datasets.load(source, recipe), plain_basis(source, recipe, count), []
+def _error_chart(source: Source, recipe: Recipe, kind: str, count: int) -> Chart:
+    dataset, basis, series = (
+        datasets.load(source, recipe),
+        basis_of(source, recipe, kind, count),
+        [],
+    )
     for label, faces in [("Training", dataset.training_faces), ("Test", dataset.test_faces)]:
         if len(faces):
             faces = faces[spread_out(len(faces), _CURVE_PHOTOS)]

@@ -1,0 +1,1 @@
+"""Check my code: data to take away, and a student's results beside the lab's own."""
