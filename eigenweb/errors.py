@@ -17,6 +17,12 @@ class SignInError(EigenwebError):
     status = 401
 
 
+class TeacherSignInError(EigenwebError):
+    """The teacher's sign-in has ended."""
+
+    status = 401
+
+
 class ForbiddenError(EigenwebError):
     """The visitor may not do this."""
 
@@ -27,6 +33,12 @@ class NotFoundError(EigenwebError):
     """The thing does not exist, or is not the visitor's to see."""
 
     status = 404
+
+
+class ConflictError(EigenwebError):
+    """A page that was open for a while would overwrite newer work."""
+
+    status = 409
 
 
 class TooLargeError(BadInputError):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from eigenweb import settings
 from eigenweb.classroom import classes, refits
+from eigenweb.classroom.marking import sheets
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.access import SAMPLE, Visitor
 from eigenweb.lab.galleries import importer
@@ -25,6 +26,7 @@ def open_lab(folder: Path, *, classroom: bool = False) -> Lab:
     lab.after_import.append(partial(refits.start, lab))
     for import_id in imports.running(lab.db):
         imports.end(lab.db, import_id, "failed", {"error": importer.INTERRUPTED})
+    sheets.migrate_draws(lab)
     tidy(lab)
     lab.db.scrub()
     sample = Collection(SAMPLE, "ORL sample", "as-is", framing_fixed=True)

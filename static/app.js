@@ -79,3 +79,35 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("htmx:afterRequest", ({ target }) => {
   if (target.matches?.("form[data-again]")) target.reset();
 });
+
+// Safari shows the old page on Back, with its fields reset, so they no longer match its result.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+// A worksheet shows the lab in a frame: beside the step in hand, or on a phone over it.
+document.documentElement.classList.toggle("framed", top !== self);
+function showFigure(step) {
+  const frame = document.querySelector("#figure iframe"), link = step?.querySelector("[target=figure]");
+  if (!link) return;
+  for (const each of document.querySelectorAll(".step")) each.classList.toggle("current", each === step);
+  // Replacing keeps the frame's pages out of the Back button's list.
+  if (frame.dataset.shows !== link.href) frame.contentWindow.location.replace((frame.dataset.shows = link.href));
+}
+const isBeside = () => getComputedStyle(document.getElementById("figure")).position === "sticky";
+for (const kind of ["focusin", "click"]) {
+  document.addEventListener(kind, (event) => {
+    const step = event.target.closest?.(".step"), isAsked = kind === "click" && event.target.target === "figure";
+    if (isAsked) event.preventDefault();
+    if (isAsked) delete document.querySelector("#figure iframe").dataset.shows;
+    if (step && (isAsked || (document.getElementById("figure") && isBeside()))) showFigure(step);
+    if (isAsked && !isBeside()) location.hash = "figure";
+    if (kind === "click" && event.target.matches("#figure > button")) history.back();
+  });
+}
+
+// The worksheet editor asks before its unsaved text is left behind.
+let isSaving = false;
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => (isSaving = Boolean(detail.xhr.getResponseHeader("HX-Redirect"))));
+addEventListener("beforeunload", (event) => {
+  const text = document.querySelector("[data-unsaved] textarea");
+  if (text && text.value !== text.defaultValue && !isSaving) event.preventDefault();
+});

@@ -1,13 +1,11 @@
-"""A class: opening it, joining it, and forgetting its students."""
+"""A class: opening it, sharing with it, and forgetting its students."""
 
-import hashlib
-import re
 import secrets
 import time
 from collections.abc import Callable
 
 from eigenweb import settings
-from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
+from eigenweb.errors import NotFoundError
 from eigenweb.lab.access import SAMPLE, Visitor
 from eigenweb.lab.galleries.collections import new_id
 from eigenweb.lab.laboratory import Lab
@@ -18,12 +16,6 @@ from eigenweb.store.collections import Collection
 
 # Nothing that is misread from the back of a room: no 0, O, 1, I or L.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
-_NICKNAME_LENGTH = 40
-
-
-class WrongCodeError(BadInputError):
-    def __init__(self) -> None:
-        super().__init__("No open class has that code. Check it against the teacher's screen.")
 
 
 def cookie_key(lab: Lab) -> str:
@@ -31,7 +23,7 @@ def cookie_key(lab: Lab) -> str:
 
 
 def open_class(lab: Lab, name: str, days: int) -> Class:
-    group = Class(secrets.token_hex(12), name, _code(6), True, time.time() + days * 86_400)
+    group = Class(secrets.token_hex(12), name, new_code(6), True, time.time() + days * 86_400)
     title = f"{name}: class photos"[: settings.NAME_LENGTH]
     with lab.db.write():
         classes.add(lab.db, group)
@@ -51,7 +43,9 @@ def get(lab: Lab, class_id: str) -> Class:
 
 
 def students(lab: Lab, group: Class) -> list[Student]:
-    return sorted(classes.students(lab.db, "class_id", group.id), key=lambda s: natural(s.nickname))
+    """In the roster's order, and then by nickname."""
+    listed = classes.students(lab.db, "class_id", group.id)
+    return sorted(listed, key=lambda s: (not s.roster, natural("" if s.roster else s.nickname)))
 
 
 def student(lab: Lab, group: Class, student_id: str) -> Student:
@@ -68,77 +62,24 @@ def collection_of(lab: Lab, group: Class) -> Collection:
     raise NotFoundError("That class was ended a moment ago.")
 
 
-def by_invitation(lab: Lab, invitation: str) -> Class:
-    """The QR code carries the class's id, which is too long to guess."""
-    group = classes.find(lab.db, "id", invitation)
-    if group is None:
-        raise WrongCodeError
-    return group
-
-
-def redeem(lab: Lab, typed_code: str, nickname: str | None) -> str:
-    """Join with a class's code, or come back with a return code. Returns the sign-in token."""
-    code = re.sub(r"[\s-]", "", typed_code).upper()
-    with lab.db.write():
-        for returning in classes.students(lab.db, "return_code", code):
-            token = secrets.token_urlsafe(24)
-            classes.set_sign_in(
-                lab.db, returning._replace(token_hash=_hash(token), return_code=None)
-            )
-            return token
-    group = classes.find(lab.db, "code", code)
-    if group is None:
-        raise WrongCodeError
-    return join(lab, group, nickname)
-
-
-def join(lab: Lab, group: Class, nickname: str | None) -> str:
-    if not group.joining:
-        raise ForbiddenError("This class is closed to new students. Ask the teacher to open it.")
-    if not nickname or len(nickname) > _NICKNAME_LENGTH:
-        raise BadInputError(f"Choose a nickname of 1 to {_NICKNAME_LENGTH} characters.")
-    token = secrets.token_urlsafe(24)
-    with lab.db.write():
-        present = classes.students(lab.db, "class_id", group.id)
-        if len(present) >= settings.CLASS_STUDENTS:
-            raise ForbiddenError(f"This class is full: it takes {settings.CLASS_STUDENTS}.")
-        if nickname.casefold() in {each.nickname.casefold() for each in present}:
-            raise BadInputError(
-                f"“{nickname}” is taken. Choose another nickname; if it is yours, ask the "
-                "teacher for a return code."
-            )
-        classes.add_student(lab.db, Student(new_id(), group.id, nickname, _hash(token)))
-    return token
-
-
-def signed_in(lab: Lab, token: str) -> Visitor | None:
-    for each in classes.students(lab.db, "token_hash", _hash(token)):
-        if group := classes.find(lab.db, "id", each.class_id):
-            return Visitor(each, group)
-    return None
-
-
-def restore(lab: Lab, lost: Student) -> None:
-    """Give a code that signs the student in once. Using it signs their old device out."""
-    classes.set_sign_in(lab.db, lost._replace(return_code=_code(8)))
-
-
 def set_joining(lab: Lab, group: Class, joining: bool) -> None:
     classes.set_joining(lab.db, group.id, joining)
 
 
-def shareable(lab: Lab, group: Class) -> list[tuple[Collection, bool]]:
-    """The teacher's own collections, each with whether this class sees it."""
-    shared = collections.shared_with(lab.db, group.id)
-    return [
-        (each, each.id in shared)
-        for each in collections.every(lab.db)
-        if not (each.student_id or each.class_id or each.id == SAMPLE)
-    ]
+def teachers_collections(lab: Lab) -> list[Collection]:
+    listed = collections.every(lab.db)
+    return [each for each in listed if not (each.student_id or each.class_id or each.id == SAMPLE)]
+
+
+def shareable(lab: Lab, group: Class) -> list[tuple[Collection, bool, bool]]:
+    """The teacher's collections, each with whether it is ticked, and whether the class sees it."""
+    ticked = collections.shared_with(lab.db, group.id, by_hand=True)
+    seen = collections.shared_with(lab.db, group.id)
+    return [(each, each.id in ticked, each.id in seen) for each in teachers_collections(lab)]
 
 
 def share(lab: Lab, group: Class, collection_ids: list[str]) -> None:
-    allowed = {collection.id for collection, _ in shareable(lab, group)}
+    allowed = {collection.id for collection in teachers_collections(lab)}
     if not allowed.issuperset(collection_ids):
         raise NotFoundError("One of those collections is not there to share.")
     collections.share(lab.db, group.id, set(collection_ids))
@@ -163,7 +104,7 @@ def wipe(lab: Lab, group: Class) -> None:
 def purge_expired(lab: Lab) -> None:
     """Past a class's date, its students' photos go. Their answers stay until it is wiped."""
     for group in every(lab):
-        if group.expires <= time.time():
+        if group.has_expired:
             _purge(lab, group)
 
 
@@ -193,9 +134,5 @@ def _erase(lab: Lab, group: Class, leaving: list[Student], delete: Callable[[], 
     lab.db.rewrite()
 
 
-def _code(length: int) -> str:
+def new_code(length: int) -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(length))
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from cachetools import TTLCache
 
 from eigenweb import settings
-from eigenweb.classroom.classes import WrongCodeError
+from eigenweb.classroom.joining import WrongCodeError
 from eigenweb.errors import TooManyError
 
 _PACE_SECONDS = 0.1

@@ -2,17 +2,21 @@
 
 import functools
 import html
+import re
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element, tostring
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
 
+_TIMES = re.compile(r"(?<=[\w)])\*+(?=[\w(])")
 _UNSAFE_ATTRIBUTES = ("href", "style", "class", "id", "src")
 
 
-def to_html(text: str) -> str:
-    return str(_renderer().render(text))
+@functools.lru_cache(maxsize=2000)
+def to_html(text: str, inline: bool = False) -> str:
+    return str((_renderer().renderInline if inline else _renderer().render)(text))
 
 
 @functools.cache
@@ -20,9 +24,18 @@ def _renderer() -> "MarkdownIt":
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "code"])
+    renderer.inline.ruler.before("emphasis", "times", _times)
     options: dict[str, Any] = {"allow_space": False, "allow_digits": False, "allow_labels": False}
     return renderer.use(dollarmath_plugin, renderer=_mathml, double_inline=True, **options)
+
+
+def _times(state: "StateInline", silent: bool) -> bool:
+    """The stars in 2*3*4 are not emphasis."""
+    if found := _TIMES.match(state.src, state.pos):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
@@ -37,4 +50,6 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     for element in math.iter():
         element.text = html.unescape(element.text or "")
         element.attrib = {k: v for k, v in element.items() if k not in _UNSAFE_ATTRIBUTES}
+    if options["display_mode"]:
+        math.set("tabindex", "0")  # it may scroll sideways
     return tostring(math, encoding="unicode", short_empty_elements=False)

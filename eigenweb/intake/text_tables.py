@@ -17,13 +17,14 @@ csv.field_size_limit(2**24)  # One cell may hold all the pixels of a face.
 class Rows:
     """Iterating gives each line's number and cells, less the empty lines."""
 
-    def __init__(self, data: bytes, name: str) -> None:
+    def __init__(self, data: bytes, name: str, *, at_spaces: bool = True) -> None:
+        """`at_spaces` splits there the lines of a file that has no other delimiter."""
         from charset_normalizer import from_bytes
 
         best = from_bytes(data).best()
         if best is None:
             raise BadInputError(f"{name} is not text that can be read; save it as UTF-8.")
-        self._text = str(best)
+        self._text, self._at_spaces = str(best), at_spaces
         sample = list(itertools.islice((line for line in self._lines() if line.strip()), _SAMPLED))
         shares = {
             each: sum(each in line for line in sample) / max(len(sample), 1) for each in _DELIMITERS
@@ -32,8 +33,9 @@ class Rows:
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         rows: Iterable[list[str]] = map(_split_at_spaces, self._lines())
-        if self._delimiter:
-            rows = csv.reader(self._lines(), delimiter=self._delimiter, skipinitialspace=True)
+        if self._delimiter or not self._at_spaces:
+            delimiter = self._delimiter or "\t"
+            rows = csv.reader(self._lines(), delimiter=delimiter, skipinitialspace=True)
         for number, cells in enumerate(rows, start=1):
             if any(cells) and not cells[0].startswith(("sep=", "# ")):
                 yield number, cells

@@ -131,3 +131,13 @@ def without_repeats(
             reason = f"{photo.name} has the same pixels as {first.name}, which is already there."
             repeats.append(Skipped(photo.name, reason))
     return fresh, repeats
+
+
+def without_classmates(new: list[Photo], present: list[Photo]) -> tuple[list[Photo], list[Skipped]]:
+    """In a class collection, one picture belongs to one student."""
+    owners = {photo.digest: photo.student_id for photo in present}
+    taken = [
+        photo for photo in new if owners.get(photo.digest, photo.student_id) != photo.student_id
+    ]
+    reason = "A classmate has added that picture already. Add only photos of yourself."
+    return [p for p in new if p not in taken], [Skipped(photo.name, reason) for photo in taken]

@@ -194,7 +194,7 @@ class Jobs:
         result: T = job.outcome.result()
         return result
 
-    def wait(self, key: Hashable, seconds: float) -> None:
+    def wait(self, key: Hashable, seconds: float | None) -> None:
         """Until the job with this key has ended, if that is soon."""
         futures.wait([job.outcome for job in self.find(lambda job: job.key == key)], seconds)
 

@@ -77,9 +77,14 @@ def delete(db: Database, collection_id: str) -> None:
         sql.execute("DELETE FROM collections WHERE id = ?", [collection_id])
 
 
-def shared_with(db: Database, class_id: str) -> set[str]:
+def shared_with(db: Database, class_id: str, *, by_hand: bool = False) -> set[str]:
+    """Those that the teacher ticked and, unless `by_hand`, those of the class's worksheets."""
     with db.read() as sql:
-        rows = sql.execute("SELECT collection_id FROM shares WHERE class_id = ?", [class_id])
+        rows = sql.execute(
+            "SELECT collection_id FROM shares WHERE class_id = ? UNION SELECT collection_id"
+            " FROM assignments WHERE class_id = ? AND mode != 'hidden' AND NOT ?",
+            [class_id, class_id, by_hand],
+        )
         return {collection_id for (collection_id,) in rows}
 
 

@@ -10,10 +10,12 @@ from eigenweb import settings
 from eigenweb.classroom import classes
 from eigenweb.web import (
     access,
+    editor,
     galleries,
     guards,
     home,
     imports,
+    marking,
     pages,
     responses,
     sign_in,
@@ -43,9 +45,9 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
         PERMANENT_SESSION_LIFETIME=timedelta(days=settings.LONGEST_TERM_DAYS),
     )
     app.extensions["eigenweb"] = site = Site(data_dir or settings.data_folder(), classroom)
-    rooms = [home, galleries, imports, pages, worksheets]
+    rooms = [home, galleries, imports, pages, worksheets, editor]
     if classroom:
-        rooms += [sign_in, teacher]
+        rooms += [sign_in, teacher, marking]
         app.secret_key = classes.cookie_key(site.lab)
         app.config["SESSION_COOKIE_SECURE"] = classroom.urls[0].startswith("https:")
     for room in rooms:

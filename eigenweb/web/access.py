@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from flask import current_app, g, request, session
 
-from eigenweb.classroom import classes
-from eigenweb.errors import ForbiddenError, SignInError
+from eigenweb.classroom import classes, joining
+from eigenweb.errors import ForbiddenError, SignInError, TeacherSignInError
 from eigenweb.lab import access
 from eigenweb.lab.access import Right, Visitor
 from eigenweb.web.site import lab, site_of
@@ -43,6 +43,11 @@ def check() -> None:
     need, named = _NEEDS[current_app.view_functions[request.endpoint]], request.view_args or {}
     if need is Who.ANYONE:
         return
+    if visitor is None and "teacher" in session:
+        raise TeacherSignInError(
+            "The server has restarted, which signs the teacher out. Open the new link in its "
+            "terminal. The classes and their codes are unchanged."
+        )
     if visitor is None:
         raise SignInError("Join the class first, with the code on the teacher's screen.")
     if need is Who.TEACHER and visitor.student:
@@ -55,7 +60,6 @@ def check() -> None:
 
 
 def _visitor() -> Visitor | None:
-    classroom = site_of().classroom
-    if classroom is None or session.get("teacher") == classroom.teacher_pass:
+    if site_of().classroom is None or session.get("teacher") in site_of().teacher_passes:
         return Visitor()
-    return classes.signed_in(lab(), session["student"]) if "student" in session else None
+    return joining.signed_in(lab(), session["student"]) if "student" in session else None

@@ -42,7 +42,7 @@ def browse() -> Response:
 
 
 @blueprint.post("/photos/edit")
-@needs(Right.REMOVE)
+@needs(Right.REMOVE | Right.ADD)
 def edit() -> Response:
     asked, ticked = params(), request.form.getlist("photo")
     if "action" not in asked:
@@ -50,6 +50,8 @@ def edit() -> Response:
     if asked["action"] != "delete" and Right.EDIT not in g.rights:
         raise ForbiddenError("Photos in a class collection can only be deleted.")
     chosen = work_on(lambda source: browsing.selection(source, asked, ticked))
+    if Right.REMOVE not in g.rights and any(each.student_id != g.visitor.id for each in chosen):
+        raise ForbiddenError("You can delete only the photos that you added.")
     if asked["action"] == "delete":
         what = f"“{chosen[0].name}”" if len(chosen) == 1 else plural(len(chosen), "photo")
         newest = str(max(each.id for each in chosen))

@@ -10,7 +10,8 @@ from eigenweb.web.site import site_of
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-src 'self'; frame-ancestors 'self'"
 )
 # For a chart or a report: styled from within, and able to do nothing else.
 DOCUMENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -2,14 +2,20 @@
 
 import errno
 import io
-from typing import Any
+from typing import IO, Any
 
 import flask
 from flask import Response, current_app, g, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from eigenweb import settings
-from eigenweb.errors import EigenwebError, SignInError, StorageError, UnfitGalleryError
+from eigenweb.errors import (
+    EigenwebError,
+    SignInError,
+    StorageError,
+    TeacherSignInError,
+    UnfitGalleryError,
+)
 from eigenweb.figures import pictures
 from eigenweb.lab.access import SAMPLE
 from eigenweb.lab.held_queries import QueryGoneError
@@ -66,8 +72,9 @@ def picture(data: bytes) -> Response:
     return response
 
 
-def download(data: bytes, name: str, *, inline: bool = False) -> Response:
-    response = flask.send_file(io.BytesIO(data), download_name=name, as_attachment=not inline)
+def download(data: bytes | IO[bytes], name: str, *, inline: bool = False) -> Response:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    response = flask.send_file(file, download_name=name, as_attachment=not inline)
     response.headers["Cache-Control"] = "no-store"
     response.headers["Content-Security-Policy"] = DOCUMENT_POLICY
     del response.headers["Expires"]
@@ -88,7 +95,9 @@ def explain(error: Exception) -> Response:
         page = (request.view_args or {}).get("page", "match").partition("/")[0]
         return done(link(page, query=None, box=None, expired="yes"))
     if isinstance(error, SignInError) and not wants_json():
-        return done(url_for("sign_in.form"))
+        return done(url_for("sign_in.join"))
+    if "X-Live" in request.headers:  # a page that keeps itself up to date is no longer true
+        return Response(headers={"HX-Refresh": "true"})
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         error = StorageError("The disk is full, so nothing was added. Free some space and retry.")
     if isinstance(error, EigenwebError):
@@ -109,4 +118,8 @@ def explain(error: Exception) -> Response:
     # To a person, a gallery that needs more photos is a state of the page and not a failure.
     unfit = isinstance(error, UnfitGalleryError)
     page = request.endpoint == "pages.show" and "chart" not in request.args and not wants_json()
-    return respond("error.html", {"error": message}, 200 if unfit and page else status, unfit=unfit)
+    status = 200 if unfit and page else status
+    response = respond("error.html", {"error": message}, status, unfit=unfit)
+    if isinstance(error, TeacherSignInError) and request.method == "GET":
+        response.headers["Refresh"] = "5"  # so that the projector comes back by itself
+    return response

@@ -1,10 +1,11 @@
 """Getting into a classroom, and out of it."""
 
 import secrets
+from contextlib import nullcontext
 
 from flask import Blueprint, Response, g, request, session, url_for
 
-from eigenweb.classroom import classes
+from eigenweb.classroom import joining
 from eigenweb.errors import BadInputError, EigenwebError, ForbiddenError
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import asking, done, respond
@@ -13,37 +14,37 @@ from eigenweb.web.site import lab, params, site_of
 blueprint = Blueprint("sign_in", __name__)
 
 
-@blueprint.get("/join")
-@needs(Who.ANYONE)
-def form() -> Response:
-    if g.visitor and g.visitor.student:
-        return done(url_for("home.index"))
-    asked = params()
-    group = classes.by_invitation(lab(), asked["invitation"]) if "invitation" in asked else None
-    return respond("classroom/join.html", {"error": None}, group=group, typed=asked)
-
-
-@blueprint.post("/join")
+@blueprint.route("/join", methods=["GET", "POST"])
 @needs(Who.ANYONE)
 def join() -> Response:
-    asked, group = params(), None
-    browser = session.setdefault("browser", secrets.token_hex(8))
+    asked, group, refusal, status = params(), None, None, 200
+    browser = session.setdefault("browser", secrets.token_hex(16))
     try:
-        if g.visitor:
-            raise ForbiddenError("This browser is signed in already. Sign out first.")
-        if "invitation" in asked:
-            group = classes.by_invitation(lab(), asked["invitation"])
-            token = classes.join(lab(), group, asked.label("nickname"))
-        elif "code" in asked:
-            with site_of().guesses.attempt(browser, request.remote_addr or ""):
-                token = classes.redeem(lab(), asked["code"], asked.label("nickname"))
-        else:
-            raise BadInputError("Type the code from the teacher's screen.")
+        group = joining.by_invitation(lab(), asked["invitation"]) if "invitation" in asked else None
+        form = group, asked.get("code", ""), asked.label("nickname")
+        is_repeat = not asked or session.get("student") == joining.token_for(browser, *form)
+        if g.visitor and g.visitor.student and (is_repeat or joining.is_own(g.visitor, *form)):
+            return done(url_for("home.index"))
+        if request.method == "POST":
+            if g.visitor and not (g.visitor.student and "switch" in asked):
+                raise ForbiddenError("This browser is signed in already. Sign out first.")
+            if not (group or "code" in asked):
+                raise BadInputError("Type the code from the teacher's screen.")
+            limit = site_of().guesses.attempt(browser, request.remote_addr or "")
+            with limit if "code" in asked else nullcontext():
+                _sign_in(student=joining.enter(lab(), browser, *form), browser=browser)
+            return done(url_for("home.index"))
     except EigenwebError as error:
-        refusal = {"error": str(error)}
-        return respond("classroom/join.html", refusal, error.status, group=group, typed=asked)
-    _sign_in(student=token)
-    return done(url_for("home.index"))
+        refusal, status = str(error), error.status
+    return respond(
+        "classroom/join.html",
+        {"error": refusal},
+        status,
+        group=group,
+        typed=asked,
+        has_roster=bool(group and joining.has_roster(lab(), group)),
+        was_signed_out="student" in session and not g.visitor,
+    )
 
 
 @blueprint.get("/teacher/sign-in")
@@ -52,22 +53,29 @@ def teacher() -> Response:
     classroom, key = site_of().classroom, request.args.get("key", "")
     if not classroom or not secrets.compare_digest(key.encode(), classroom.teacher_key.encode()):
         raise ForbiddenError("That link is not this server's. Use the one now in its terminal.")
-    _sign_in(teacher=classroom.teacher_pass)
+    _sign_in(teacher=secrets.token_urlsafe(24))
+    site_of().teacher_passes.add(session["teacher"])
     return done(url_for("teacher.index"))
 
 
 @blueprint.post("/sign-out")
 @needs(Who.MEMBER)
 def sign_out() -> Response:
-    way_back = "a return code from the teacher" if g.visitor.student else "the link in the terminal"
+    way_back = "the link in the terminal"
+    if student := g.visitor.student:
+        way_back = "your personal code" if student.roster else "a return code from the teacher"
     detail = f"To come back to your work, you will need {way_back}."
     if page := asking("Sign out?", detail, "Sign out", url_for("home.index")):
         return page
-    session.clear()
-    return done(url_for(".form"))
+    _sign_in()
+    return done(url_for(".join"))
 
 
-def _sign_in(**who: object) -> None:
+def _sign_in(**who: str) -> None:
+    """The sign-in before this one ends on the server too, so that no copy of its cookie works."""
+    site_of().teacher_passes.discard(session.get("teacher", ""))
+    if "student" in session and session["student"] != who.get("student"):
+        joining.sign_out(lab(), session["student"])
     session.clear()
     session.update(who)
     session.permanent = True

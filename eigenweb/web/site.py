@@ -1,6 +1,5 @@
 """What one running app holds, and how a view reaches it."""
 
-import hashlib
 import importlib
 import threading
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
 
 from eigenweb import housekeeping, settings
+from eigenweb.classroom.marking.edits import Edit
 from eigenweb.classroom.rate_limiter import CodeRateLimiter
 from eigenweb.core.evaluation.splits import Split
 from eigenweb.framing.faces import find_faces
@@ -34,16 +34,12 @@ class Classroom:
     urls: list[str]  # where students reach the server, the likeliest first
     self_signed: bool = False
 
-    @property
-    def teacher_pass(self) -> str:
-        """What the teacher's cookie holds, so that a restart signs every teacher out."""
-        return hashlib.sha256(self.teacher_key.encode()).hexdigest()
-
 
 class Site:
     def __init__(self, folder: Path, classroom: Classroom | None) -> None:
         self.folder, self.classroom = folder, classroom
         self.guesses = CodeRateLimiter()
+        self.teacher_passes: set[str] = set()  # in memory, so that a restart signs teachers out
         self._lab: Lab | None = None
         self._opening = threading.Lock()
 
@@ -109,3 +105,10 @@ def work_on(
     return stored_source.work_on(
         lab(), g.visitor.id, collection_id or g.collection.id, key, work, patience
     )
+
+
+def edits() -> dict[str, Edit]:
+    """A posted form's fields, each with the values of its `was-` field."""
+    form = request.form
+    names = [name for name in form if not name.startswith("was-")]
+    return {name: Edit.of(form[name], form.getlist(f"was-{name}")) for name in names}

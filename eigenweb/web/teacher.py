@@ -1,21 +1,20 @@
-"""The teacher's pages: classes, their students, and their work."""
+"""The teacher's pages: classes and their students."""
 
-import io
-import zipfile
 from urllib.parse import urlencode
 
-from flask import Blueprint, Response, g, render_template, request, url_for
+from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb import settings
-from eigenweb.classroom import classes, marking, worksheets
-from eigenweb.classroom.marking import Submission
-from eigenweb.classroom.worksheets import Worksheet
-from eigenweb.lab.access import SAMPLE
+from eigenweb.classroom import classes, joining, roster
+from eigenweb.classroom.marking import assignments, grading
+from eigenweb.classroom.worksheets import library
+from eigenweb.figures.tables import to_csv
+from eigenweb.intake.members import tidy_name
 from eigenweb.lab.results import file_name
-from eigenweb.store.classes import Class, Student
+from eigenweb.store.classes import Class
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import asking, done, download, respond
-from eigenweb.web.site import lab, params, site_of, wants_json, work_on
+from eigenweb.web.site import lab, params, site_of
 
 blueprint = Blueprint("teacher", __name__)
 
@@ -37,35 +36,65 @@ def open_class() -> Response:
 @blueprint.get("/classes/<class_id>")
 @needs(Who.TEACHER)
 def overview() -> Response:
-    students, (sheets, troubles) = classes.students(lab(), g.group), worksheets.every(lab().folder)
-    submissions = [_submissions(sheet, students) for sheet in sheets]
+    students, (sheets, troubles) = classes.students(lab(), g.group), library.every(lab())
+    work = [grading.work(lab(), sheet, students) for sheet in sheets]
     rows = [
         {
             "id": student.id,
             "nickname": student.nickname,
+            "name": roster.name_of(student),
+            "personal_code": student.personal_code if student.roster else None,
             "return_code": student.return_code,
-            "work": [column[row] for column in submissions],
+            "work": [column[row] for column in work],
         }
         for row, student in enumerate(students)
     ]
+    terms = [assignments.of(lab(), g.group.id, sheet) for sheet in sheets]
+    result = _described(g.group) | {"students": rows, "assignments": terms, "troubles": troubles}
     shareable = classes.shareable(lab(), g.group)
-    result = _described(g.group) | {"students": rows, "troubles": troubles}
     return respond("classroom/overview.html", result, worksheets=sheets, shareable=shareable)
+
+
+@blueprint.post("/classes/<class_id>/roster")
+@needs(Who.TEACHER)
+def add_roster() -> Response:
+    file, pasted = request.files.get("file"), request.form.get("roster", "")
+    if file and file.filename:
+        added = roster.add(lab(), g.group, file.read(), tidy_name(file.filename))
+    else:
+        added = roster.add(lab(), g.group, pasted.encode("utf-8-sig"), "The pasted roster")
+    return done(url_for(".codes", class_id=g.group.id), {"added": added})
+
+
+@blueprint.get("/classes/<class_id>/codes")
+@needs(Who.TEACHER)
+def codes() -> Response:
+    """To print and cut up, or as CSV for a mail merge."""
+    listed = [each for each in classes.students(lab(), g.group) if each.roster]
+    links = [f"{_address()}/join?code={each.personal_code}" for each in listed]
+    if params().choice("format", "html", "csv") == "csv":
+        rows = [[*(c for each in listed[:1] for c, _ in each.identity), "Code", "Link"]]
+        for student, link in zip(listed, links, strict=True):
+            rows.append([*(text for _, text in student.identity), student.personal_code, link])
+        return download(to_csv(rows), file_name(f"{g.group.name} codes", "csv"))
+    slips = [
+        {"name": roster.name_of(student), "code": student.personal_code, "link": link}
+        for student, link in zip(listed, links, strict=True)
+    ]
+    return respond("classroom/codes.html", {"students": slips, "url": _address()}, qr=_qr)
 
 
 @blueprint.get("/classes/<class_id>/projector")
 @needs(Who.TEACHER)
 def projector() -> Response:
-    import segno
-
-    classroom = site_of().classroom
-    urls = classroom.urls if classroom else []
-    url = urls[params().count("address", 0, 0, len(urls) - 1)]
-    invitation = f"{url}/join?{urlencode({'invitation': g.group.id})}"
-    code = segno.make_qr(invitation).svg_data_uri(border=3, light="#fff", omitsize=True)
-    joined = len(classes.students(lab(), g.group))
-    result = _described(g.group) | {"url": url, "invitation": invitation, "joined": joined}
-    return respond("classroom/projector.html", result, qr=code, urls=urls)
+    invitation = f"{_address()}/join?{urlencode({'invitation': g.group.id})}"
+    result = _described(g.group) | {
+        "url": _address(),
+        "invitation": invitation,
+        "joined": joining.count_present(lab(), g.group),
+        "has_roster": joining.has_roster(lab(), g.group),
+    }
+    return respond("classroom/projector.html", result, qr=_qr)
 
 
 @blueprint.post("/classes/<class_id>/joining")
@@ -85,8 +114,7 @@ def share() -> Response:
 @blueprint.post("/classes/<class_id>/students/<student_id>/restore")
 @needs(Who.TEACHER)
 def restore(student_id: str) -> Response:
-    classes.restore(lab(), classes.student(lab(), g.group, student_id))
-    code = classes.student(lab(), g.group, student_id).return_code
+    code = joining.restore(lab(), classes.student(lab(), g.group, student_id))
     return done(f"{_overview()}#student-{student_id}", {"return_code": code})
 
 
@@ -95,7 +123,7 @@ def restore(student_id: str) -> Response:
 def remove(student_id: str) -> Response:
     student = classes.student(lab(), g.group, student_id)
     detail = "Their photos, collections and answers will be gone for good."
-    if page := asking(f"Remove {student.nickname}?", detail, "Remove", _overview()):
+    if page := asking(f"Remove {roster.name_of(student)}?", detail, "Remove", _overview()):
         return page
     classes.remove_student(lab(), g.group, student)
     return done(_overview())
@@ -104,68 +132,13 @@ def remove(student_id: str) -> Response:
 @blueprint.post("/classes/<class_id>/wipe")
 @needs(Who.TEACHER)
 def wipe() -> Response:
-    detail = "Every student's photos and answers will be gone for good. Download the marks first."
+    detail = (
+        "Every student's name, photos and answers will be gone for good. Download the marks first."
+    )
     if page := asking(f"End “{g.group.name}”?", detail, "End and wipe the class", _overview()):
         return page
     classes.wipe(lab(), g.group)
     return done(url_for(".index"))
-
-
-@blueprint.get("/classes/<class_id>/worksheets/<worksheet_id>/key")
-@needs(Who.TEACHER)
-def key(worksheet_id: str) -> Response:
-    sheet = worksheets.get(lab().folder, worksheet_id)
-    students = classes.students(lab(), g.group)
-    steps = work_on(lambda source: marking.key(source, sheet, students), collection_id=SAMPLE)
-    return respond("classroom/key.html", {"title": sheet.title, "steps": steps})
-
-
-@blueprint.get("/classes/<class_id>/worksheets/<worksheet_id>/students/<student_id>")
-@needs(Who.TEACHER)
-def report(worksheet_id: str, student_id: str) -> Response:
-    student = classes.student(lab(), g.group, student_id)
-    (submission,) = _submissions(
-        worksheets.get(lab().folder, worksheet_id), [student], figures=True
-    )
-    if wants_json():
-        return respond("", submission)
-    return download(_printable(submission), file_name(student.nickname, "html"), inline=True)
-
-
-@blueprint.get("/classes/<class_id>/worksheets/<worksheet_id>/marks.csv")
-@needs(Who.TEACHER)
-def marks(worksheet_id: str) -> Response:
-    sheet = worksheets.get(lab().folder, worksheet_id)
-    table = marking.marks_csv(_submissions(sheet, classes.students(lab(), g.group)), sheet)
-    return download(table, file_name(f"{g.group.name} {sheet.id}", "csv"))
-
-
-@blueprint.get("/classes/<class_id>/worksheets/<worksheet_id>/reports.zip")
-@needs(Who.TEACHER)
-def reports(worksheet_id: str) -> Response:
-    sheet, file = worksheets.get(lab().folder, worksheet_id), io.BytesIO()
-    submissions = _submissions(sheet, classes.students(lab(), g.group), figures=True)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, submission in enumerate(submissions, start=1):
-            name = file_name(f"{number:03} {submission.nickname}", "html")
-            archive.writestr(name, _printable(submission))
-    return download(file.getvalue(), file_name(f"{g.group.name} {sheet.id}", "zip"))
-
-
-def _submissions(
-    sheet: Worksheet, students: list[Student], *, figures: bool = False
-) -> list[Submission]:
-    return work_on(
-        lambda source: [
-            marking.submission(source, sheet, each, figures=figures) for each in students
-        ],
-        wait=True,
-        collection_id=SAMPLE,
-    )
-
-
-def _printable(submission: Submission) -> bytes:
-    return render_template("reports/worksheet.html", result=submission, photos=[]).encode()
 
 
 def _described(group: Class) -> dict[str, object]:
@@ -174,3 +147,15 @@ def _described(group: Class) -> dict[str, object]:
 
 def _overview() -> str:
     return url_for(".overview", class_id=g.group.id)
+
+
+def _address() -> str:
+    classroom = site_of().classroom
+    urls = classroom.urls if classroom else []
+    return urls[params().count("address", 0, 0, len(urls) - 1)]
+
+
+def _qr(link: str) -> str:
+    import segno
+
+    return segno.make_qr(link).svg_data_uri(border=3, light="#fff", omitsize=True)

@@ -18,6 +18,8 @@ from markupsafe import Markup
 from PIL import Image
 
 from eigenweb import settings
+from eigenweb.classroom import roster
+from eigenweb.classroom.marking.grading import points_text
 from eigenweb.core import recipe
 from eigenweb.core.arrays import Array
 from eigenweb.core.evaluation.disturbances import DISTURBANCES
@@ -51,6 +53,7 @@ def install(app: Flask) -> None:
         method_table=METHODS,
         disturbances=DISTURBANCES,
         upload_bytes=quotas.upload_bytes,
+        name_of=roster.name_of,
         Right=Right,
         # As globals, these reach macros too.
         g=g,
@@ -62,8 +65,10 @@ def install(app: Flask) -> None:
         percent=percent,
         plural=plural,
         date=date,
-        markdown=lambda words: Markup(to_html(words)),
+        markdown=lambda words, inline=False: Markup(to_html(words, inline)),
         duration=duration,
+        points=points_text,
+        local_time=lambda seconds: time.strftime("%Y-%m-%dT%H:%M", time.localtime(seconds)),
         data_url=pictures.data_url,
     )
 

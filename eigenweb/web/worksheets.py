@@ -1,24 +1,38 @@
 """Worksheets: doing one, alone or in a class."""
 
-from flask import Blueprint, Response, g, render_template, request, url_for
+from collections.abc import Sequence
 
-from eigenweb.classroom import marking, worksheets
-from eigenweb.classroom.marking import Submission
-from eigenweb.lab.access import SAMPLE
+from flask import Blueprint, Response, g, render_template, url_for
+
+from eigenweb.classroom.marking import assignments, automatic, sheets, submissions
+from eigenweb.classroom.marking.submissions import Submission
+from eigenweb.classroom.worksheets import library, solutions
+from eigenweb.classroom.worksheets.format import Worksheet, parse_link
+from eigenweb.errors import ConflictError, ForbiddenError, NotFoundError
 from eigenweb.lab.galleries import collections
+from eigenweb.lab.pages.check import results
 from eigenweb.lab.results import file_name
+from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.access import Who, needs
+from eigenweb.web.pages import uploaded_results
 from eigenweb.web.responses import done, download, is_fragment, respond
-from eigenweb.web.site import lab, params, wants_json, work_on
+from eigenweb.web.site import edits, lab, params, wants_json, work_on
 
 blueprint = Blueprint("worksheets", __name__, url_prefix="/worksheets")
+
+_MARKING_SECONDS = 0.2  # A save is confirmed at once. The page asks again for a slower mark.
 
 
 @blueprint.get("")
 @needs(Who.MEMBER)
 def index() -> Response:
-    sheets, troubles = worksheets.every(lab().folder)
-    listed = [{"worksheet": s, "work": marking.sheet(lab(), g.visitor.id, s)} for s in sheets]
+    (every, troubles), listed = library.every(lab()), []
+    for worksheet in every:
+        work = submissions.of(lab(), worksheet, g.visitor.student, {})
+        given = {each.step.id: each.answer for each in work.steps if each.answer}
+        state = {"answers": given, "handed_in": work.handed_in, "mode": work.mode}
+        state |= {"closes": work.closes, "returned": work.returned}
+        listed += [{"worksheet": worksheet, "work": state}] * (work.mode != "hidden")
     result = {"worksheets": listed, "troubles": [] if g.visitor.student else troubles}
     return respond("classroom/worksheets.html", result)
 
@@ -26,40 +40,102 @@ def index() -> Response:
 @blueprint.get("/<worksheet_id>")
 @needs(Who.MEMBER)
 def show(worksheet_id: str) -> Response:
-    return respond("classroom/worksheet.html", _submission(worksheet_id))
+    return _page(_open(worksheet_id))
 
 
 @blueprint.post("/<worksheet_id>")
 @needs(Who.MEMBER)
 def save(worksheet_id: str) -> Response:
-    sheet = worksheets.get(lab().folder, worksheet_id)
+    worksheet, typed = _open(worksheet_id), edits()
     action = params().choice("action", "save", "hand-in", "take-back")
-    if action != "take-back":
-        marking.save(lab(), g.visitor.id, sheet, request.form)
-    if action != "save":
-        marking.hand_in(lab(), g.visitor.id, sheet, action == "hand-in")
+    try:
+        refused = {} if action == "take-back" else sheets.save(lab(), g.visitor, worksheet, typed)
+        if action != "save" and not refused:
+            sheets.hand_in(lab(), g.visitor, worksheet, action == "hand-in")
+    except ForbiddenError as error:
+        if wants_json():
+            raise
+        unsaved = {name: edit.text for name, edit in typed.items() if edit.was != [edit.text]}
+        return _page(worksheet, 403, unsaved, str(error))
+    if refused:
+        reason = "Nothing was handed in yet. Look at the marked answers first."
+        return _page(worksheet, 409, refused, reason if action == "hand-in" else None)
     if is_fragment() or wants_json():
-        return respond("classroom/worksheet_saved.html", _submission(worksheet_id))
+        return _page(worksheet)
     return done(url_for(".show", worksheet_id=worksheet_id))
+
+
+@blueprint.post("/<worksheet_id>/steps/<step_id>/check")
+@needs(Who.MEMBER)
+def check(worksheet_id: str, step_id: str) -> Response:
+    worksheet = _open(worksheet_id)
+    step = sheets.step_of(lab(), g.visitor.id, worksheet, step_id)
+    if not step.check:
+        raise NotFoundError("This step asks for no results of your own code.")
+    arrays, asked = uploaded_results(), parse_link(step.link)[1]
+    found = work_on(
+        lambda source: results.page(source, asked, arrays),
+        collection_id=library.collection_of(lab(), worksheet),
+    )
+    sheets.save_check(lab(), g.visitor, worksheet, step, found)
+    return respond("classroom/checked.html", found, worksheet=worksheet)
 
 
 @blueprint.get("/<worksheet_id>/report")
 @needs(Who.MEMBER)
 def report(worksheet_id: str) -> Response:
-    submission, photos = _submission(worksheet_id, figures=True), []
+    worksheet, photos = _open(worksheet_id), []
+    work = _submission(worksheet, None)
     if wants_json():
-        return respond("", submission)
+        return respond("", work)
     if params().choice("photos", "no", "yes") == "yes":
         own = [card.id for card in collections.visible(lab(), g.visitor) if card.kind == "own"]
-        photos = marking.own_photos(lab(), own)
-    html = render_template("reports/worksheet.html", result=submission, photos=photos)
-    return download(html.encode(), file_name(submission.title, "html"), inline=True)
+        photos = submissions.own_photos(lab(), own)
+    return download(printable(worksheet, work, photos), file_name(work.title, "html"), inline=True)
 
 
-def _submission(worksheet_id: str, *, figures: bool = False) -> Submission:
-    sheet, student = worksheets.get(lab().folder, worksheet_id), g.visitor.student
-    return work_on(
-        lambda source: marking.submission(source, sheet, student, figures=figures),
-        wait=True,
-        collection_id=SAMPLE,
+def printable(worksheet: Worksheet, work: Submission, photos: Sequence[bytes] = ()) -> bytes:
+    figures = [solutions.Solution() for _ in work.steps]
+    if collection_id := library.known_collection(lab(), worksheet):
+        figures = work_on(
+            lambda source: [solutions.figures(source, each.step) for each in work.steps],
+            wait=True,
+            collection_id=collection_id,
+        )
+    page = "reports/worksheet.html"
+    html = render_template(page, result=work, worksheet=worksheet, figures=figures, photos=photos)
+    return html.encode()
+
+
+def _open(worksheet_id: str) -> Worksheet:
+    worksheet = assignments.open_for(lab(), g.visitor, worksheet_id)
+    sheets.keep_draws(lab(), g.visitor.id, worksheet)
+    return worksheet
+
+
+def _submission(worksheet: Worksheet, patience: float | None) -> Submission:
+    try:
+        troubles = automatic.mark(lab(), g.visitor.id, worksheet, [g.visitor.id], patience=patience)
+    except PendingError:
+        troubles = {}
+    return submissions.of(lab(), worksheet, g.visitor.student, troubles)
+
+
+def _page(
+    worksheet: Worksheet,
+    status: int = 200,
+    refused: dict[str, str] | None = None,
+    reason: str | None = None,
+) -> Response:
+    work = _submission(worksheet, _MARKING_SECONDS if is_fragment() else None)
+    if wants_json() and refused:
+        raise ConflictError(f"A newer answer is stored for {', '.join(refused)}. It was kept.")
+    collection_id = library.known_collection(lab(), worksheet)
+    return respond(
+        "classroom/worksheet.html",
+        work,
+        status,
+        refused=refused or {},
+        reason=reason,
+        data=collection_id and url_for("galleries.browse", collection_id=collection_id),
     )

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -37,7 +38,8 @@ def visit(browser):
     contexts, errors = [], []
 
     def note(message):
-        if message.type == "error" and "status of 4" not in message.text:  # tests provoke those
+        is_provoked = re.search("status of 4|ERR_INTERNET_DISCONNECTED|ERR_FAILED", message.text)
+        if message.type == "error" and not is_provoked:
             errors.append(message.text)
 
     def open_page(url, width=1024, **options):

@@ -69,11 +69,12 @@ def test_a_class_from_joining_to_wiping(visit, folder):
         assert faults(bo) == []
 
         bo.goto("/worksheets/2-how-well")
-        with bo.context.expect_page() as opened:
-            bo.get_by_role("link", name="for step 2").click()
-        correct = re.search(r"(\d+) of 200", opened.value.locator(".score").inner_text())[1]
+        bo.locator(".step", has_text="Two hundred matches").get_by_role("link").click()
+        score = bo.frame_locator("iframe").locator(".score")
+        correct = re.search(r"(\d+) of 200", score.inner_text())[1]
+        bo.get_by_role("button", name="Back to the question").click()
         bo.get_by_label("How many of the 200 test photos").press_sequentially(correct)
-        expect(bo.locator(".feedback").nth(1)).to_contain_text("Right")
+        expect(bo.locator("[data-status=step-2]")).to_contain_text("Right")
         bo.get_by_role("button", name="Hand in").click()
         expect(teacher.get_by_role("row", name="<b>Bo</b>")).to_contain_text("Handed in")
         assert faults(teacher) == []

@@ -131,7 +131,7 @@ def test_errors_show_in_place_and_mend(page):
 
 def test_a_slider_ends_on_its_last_value(page):
     page.goto(f"{SAMPLE}/reconstruct?photo=1")
-    page.get_by_label("Eigenfaces, as a slider").focus()
+    page.get_by_label("Components, as a slider").focus()
     for key in ["Home", *["ArrowRight"] * 12, "End"]:
         page.keyboard.press(key)
     expect(page.locator("#announce")).to_have_text("With 199 eigenfaces, the RMSE is 0.00.")

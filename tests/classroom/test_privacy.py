@@ -12,7 +12,7 @@ from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.downloads import FILES
 from eigenweb.web.site import site_of
 
-OPEN_TO_ALL = {"static", "sign_in.form", "sign_in.join", "sign_in.teacher"}
+OPEN_TO_ALL = {"static", "sign_in.join", "sign_in.teacher"}
 TAKING = {"home.copy", "home.archive", "pages.file", "pages.check"}
 
 
@@ -26,7 +26,9 @@ def requests_for(app, **known):
         if rule.endpoint == "pages.file":
             variants = [dict(zip(["name", "kind"], f.split("."), strict=True)) for f in FILES]
         for variant in variants or [{}]:
-            values = {name: (known | variant)[name] for name in rule.arguments}
+            values = {
+                name: (known | variant)[name] for name in rule.arguments - set(rule.defaults or ())
+            }
             for method in rule.methods - {"HEAD", "OPTIONS"}:
                 yield rule.endpoint, method, rule.build(values, append_unknown=False)[1]
 
@@ -51,6 +53,7 @@ def test_the_whole_url_map_is_guarded(school):
             "class_id": school.group["id"],
             "student_id": school.url_of("Ada").rpartition("/")[2],
             "worksheet_id": "2-how-well",
+            "step_id": "1",
             "job_id": "none",
             "name": "data",
             "page": "match",
@@ -64,7 +67,7 @@ def test_the_whole_url_map_is_guarded(school):
 
             if endpoint not in OPEN_TO_ALL:
                 assert status(stranger) == 401, path
-            if endpoint.startswith("teacher."):
+            if endpoint.startswith(("teacher.", "marking.", "editor.")):
                 assert {status(user) for user in (owner, classmate, outsider)} == {403}, path
             if not path.startswith(url):
                 continue
@@ -75,6 +78,8 @@ def test_the_whole_url_map_is_guarded(school):
                 assert status(teacher if url == school.photos else classmate) == 403, path
             elif method == "GET":
                 assert status(adder) in (200, 422), path
+            elif url == school.photos and endpoint == "galleries.edit":
+                classmate.post(path, 403, action="delete", photo=known["photo_id"])
             elif url in (shared, school.photos) and endpoint not in {*TAKING, "pages.ask"}:
                 assert status(classmate) == 403, path
         assert adder.layout(url) == before

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from support import SAMPLE, people
+from support import ROOT, SAMPLE, people
 
-from eigenweb.classroom import worksheets
+from eigenweb.classroom.marking import sheets
+from eigenweb.classroom.worksheets import library
+from eigenweb.web.site import site_of
 
 SHEET = "/worksheets/own"
 OWN = """
@@ -30,22 +32,21 @@ def install(folder, text=OWN, encoding="utf-8"):
     (folder / "worksheets/own.toml").write_bytes(text.encode(encoding))
 
 
-@pytest.mark.parametrize("number", range(3))
-def test_each_built_in_worksheet_can_be_done_from_its_pages(user, folder, number):
-    sheet = worksheets.every(folder)[0][number].variant(None)
-    answers = {}
-    for step in sheet.steps:
+@pytest.mark.parametrize("name", [path.stem for path in ROOT.glob("eigenweb/*/built_in/*.toml")])
+def test_each_built_in_worksheet_can_be_done_from_its_pages(app, user, name):
+    lab, answers = site_of(app).lab, {}
+    sheet = library.get(lab, name)
+    steps = sheets.steps_of(sheet, sheets.get(lab, None, sheet))
+    for step in steps:
         value = user.get(f"{SAMPLE}/{step.link}")
         for part in step.answer.split(".") if step.answer else []:
             value = value[int(part) if part.isdigit() else part]
-        answers[f"step-{step.id}"] = f"{value * step.scale:.1f}" if step.answer else "Because."
-    submission = user.post(f"/worksheets/{sheet.id}", **answers)
-    assert (submission["answered"], submission["right"]) == (
-        len(sheet.steps),
-        submission["numbers"],
-    )
-    report = user.page(f"/worksheets/{sheet.id}/report")
-    assert report.count("<section") == report.count('class="protocol"') == len(sheet.steps)
+        typed = f"{value * step.scale:.2f}" if step.answer else step.expect or "Because."
+        answers[f"step-{step.id}"] = typed
+    work, uploads = user.post(f"/worksheets/{name}", **answers), sum(bool(s.check) for s in steps)
+    assert (work["answered"], work["right"]) == (len(steps) - uploads, work["numbers"] - uploads)
+    report = user.page(f"/worksheets/{name}/report")
+    assert report.count("<section") == report.count('class="protocol"') == len(steps)
 
 
 def test_numbers_count_however_people_type_them(user, folder):
@@ -97,7 +98,7 @@ def test_a_report_holds_personal_photos_only_by_choice(user, folder):
 def test_a_broken_worksheet_is_named_with_the_cause(user, folder, text, encoding, cause):
     install(folder, text, encoding)
     listing = user.get("/worksheets")
-    assert len(listing["worksheets"]) == 3
+    assert "own" not in [each["worksheet"]["id"] for each in listing["worksheets"]]
     assert listing["troubles"][0].startswith("own.toml")
     assert cause in listing["troubles"][0]
 

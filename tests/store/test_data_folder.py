@@ -40,6 +40,11 @@ def test_a_class_of_format_1_opens_whole(start):
     (work,) = (each for each in ada["work"] if each["id"] == "2-how-well")
     assert (ada["nickname"], work["answered"], work["right"]) == ("Ada", 2, 1)
     assert work["handed_in"]
+    sheet = teacher.get("/worksheets/2-how-well/download.toml").decode()
+    teacher.post("/worksheets/2-how-well/edit", text=sheet.replace("k = [", "k = [1, 2, 3, "))
+    report = teacher.get(f"/classes/{group['id']}/worksheets/2-how-well/students/{ada['id']}")
+    (step,) = (each for each in report["steps"] if each["answer"] == "175")
+    assert (step["step"]["link"], step["right"]) == ("evaluate?components=30", True)
     assert teacher.get(f"/collections/{group['collection']}")["people"] == ["Ada"]
 
 

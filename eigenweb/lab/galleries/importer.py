@@ -137,6 +137,9 @@ def _add(
         job.progress(1)
         present = photos.of_collection(db, collection.id)
         fresh, repeats = arrivals.without_repeats(placed, exact, present)
+        if collection.class_id:
+            fresh, theirs = arrivals.without_classmates(fresh, present)
+            repeats += theirs
         quotas.check_collection(visitor, collection, present + fresh)
         photos.publish(db, collection.id, fresh)
         stated = zip(placed, arrival.clues, strict=True)

@@ -1,7 +1,5 @@
 """How much a collection, and a student, may hold."""
 
-import time
-
 from eigenweb import settings
 from eigenweb.errors import ForbiddenError, TooLargeError
 from eigenweb.lab.access import Visitor
@@ -32,7 +30,7 @@ def check_collection(visitor: Visitor, collection: Collection, held: list[Photo]
 def check_student(lab: Lab, visitor: Visitor, more_photos: int, more_bytes: int) -> None:
     if not visitor.student or not visitor.group:
         return
-    if visitor.group.expires <= time.time():
+    if visitor.group.has_expired:
         raise ForbiddenError("This class's term for photos has ended. The sample still works.")
     held = photos.usage(lab.db, "student_id", visitor.student.id)
     if (

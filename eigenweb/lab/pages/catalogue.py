@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from eigenweb.core import recipe
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.check import handout
 from eigenweb.lab.pages.eigenfaces import map, one, overview, solvers, steps
 from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers
+from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.lab.pages.match import find, methods, result
 from eigenweb.lab.pages.reconstruct import build, compress, morph, rebuild
 from eigenweb.lab.params import Params
@@ -31,6 +33,30 @@ PAGES: dict[str, Callable[[Source, Params], Result]] = {
     "evaluate/strangers": strangers.page,
     "check": handout.page,
 }
+
+_QUERY = "photo query box pick page"
+# What each page takes, besides the recipe. The pages of Evaluate also take a split.
+_PARAMETERS = {
+    "eigenfaces": "first",
+    "eigenfaces/one": "number",
+    "eigenfaces/map": "x y person galleries",
+    "eigenfaces/solvers": "side",
+    "reconstruct": f"{_QUERY} k at basis",
+    "reconstruct/build": "seed w1 w2 w3 w4 w5 w6 w7 w8",
+    "reconstruct/morph": "from to mix",
+    "reconstruct/compress": f"{_QUERY} k rank",
+    "match": f"{_QUERY} by top verdict fold {' '.join(PLAN_NAMES)}",
+    "match/methods": f"{_QUERY} fold {' '.join(PLAN_NAMES)}",
+    "match/find": "query k top",
+    "evaluate": "page top",
+    "evaluate/curves": "vary at against values choose",
+    "check": f"fold {' '.join(PLAN_NAMES)}",
+}
+
+
+def parameters_of(path: str) -> list[str]:
+    plan = PLAN_NAMES if path.startswith("evaluate") else ()
+    return [*_PARAMETERS.get(path, "").split(), *plan, *recipe.NAMES]
 
 
 def template_of(path: str) -> str:

@@ -8,3 +8,45 @@ ALTER TABLE photos ADD COLUMN stated TEXT;
 
 -- Format 1 held the sample with 342 wrong pixels. It is added again when it is missing.
 DELETE FROM photos WHERE collection_id = 'sample';
+
+-- A student may be signed in on several devices, and each sign-in can be ended.
+CREATE TABLE sign_ins (
+    token_hash TEXT PRIMARY KEY,
+    student_id TEXT NOT NULL REFERENCES students ON DELETE CASCADE
+);
+CREATE INDEX sign_ins_by_student ON sign_ins (student_id);
+INSERT INTO sign_ins SELECT token_hash, id FROM students;
+
+-- Only a student with a line of the roster can join by this code.
+ALTER TABLE students RENAME COLUMN token_hash TO personal_code;
+UPDATE students SET personal_code = id;
+-- JSON: the line's identifying cells, as pairs of column and text.
+ALTER TABLE students ADD COLUMN roster TEXT;
+
+-- Worksheets that were written or changed in the browser.
+CREATE TABLE worksheets (
+    id TEXT PRIMARY KEY,
+    text TEXT NOT NULL,
+    collection_id TEXT REFERENCES collections ON DELETE SET NULL
+);
+
+CREATE TABLE assignments (
+    class_id TEXT NOT NULL REFERENCES classes ON DELETE CASCADE,
+    worksheet TEXT NOT NULL,
+    mode TEXT NOT NULL CHECK (mode IN ('hidden', 'practice', 'graded')),
+    closes REAL,
+    returned INTEGER NOT NULL,
+    collection_id TEXT REFERENCES collections ON DELETE SET NULL,
+    PRIMARY KEY (class_id, worksheet)
+);
+
+-- JSON: the value that the student drew for each variant.
+ALTER TABLE sheets ADD COLUMN draws TEXT;
+
+ALTER TABLE answers ADD COLUMN correct INTEGER;
+ALTER TABLE answers ADD COLUMN tries INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE answers ADD COLUMN last_try TEXT NOT NULL DEFAULT '';
+ALTER TABLE answers ADD COLUMN points REAL;
+ALTER TABLE answers ADD COLUMN comment TEXT NOT NULL DEFAULT '';
+DELETE FROM answers WHERE text = '';
+UPDATE answers SET text = replace(text, char(13, 10), char(10)), last_try = text;

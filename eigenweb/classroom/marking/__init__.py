@@ -1,0 +1,1 @@
+"""Students' work: saving it, marking it, and giving it back."""

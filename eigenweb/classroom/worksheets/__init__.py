@@ -1,0 +1,1 @@
+"""Worksheets: their format, where they are kept, and their right answers."""

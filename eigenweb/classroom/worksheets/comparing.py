@@ -1,0 +1,49 @@
+"""Whether a typed answer is the right one, however it was typed."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from eigenweb.classroom.worksheets.format import Step
+
+_NUMBER_LENGTH = 60
+# Pages print these shares as percentages.
+_SHARES = re.compile(r"accuracy|share|rate$|variance_(kept|skip)|recall|precision|interval")
+
+
+def is_right(step: Step, typed: str, number: float | None) -> bool:
+    if number is None or (step.choices and step.expect):
+        return _words(typed) == _words(step.expect)
+    targets = [(number, 0.05 if step.scale == 100 else 0.005)]
+    if step.scale == 1 and _SHARES.search(step.answer):
+        targets = [(number, 0.0005)] + [(100 * number, 0.05)] * (not step.tolerance)
+    for reading in readings(typed):
+        rounding = 0.5 * 10.0 ** int(reading.as_tuple().exponent)
+        for target, least in targets:
+            # With no tolerance, a number may be rounded as far as a page rounds it.
+            slack = 0 if target.is_integer() else min(rounding, max(least, abs(target) / 200))
+            if abs(float(reading) - target) <= (step.tolerance or slack) + 1e-9 * abs(target):
+                return True
+    return False
+
+
+def readings(typed: str) -> list[Decimal]:
+    """Every number that the text can mean: 1,234 is a thousand and more, or one and a bit."""
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    if len(text) > _NUMBER_LENGTH:
+        return []
+    if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text):
+        return [Decimal(text)]
+    # A unit may follow, and so may the total: "177 of 200", "177/200".
+    found = re.match(r"[^\d.,-]*(-?[\d.,' ’]*\d)(\D*|\s*(/|of|out of)\s*\d+\D*)$", text)
+    digits = re.sub(r"[' ’]", "", found[1]) if found else ""
+    numbers = []
+    for group, point in (",.", ".,"):
+        whole = rf"(\d*|\d{{1,3}}([{group}]\d{{3}})+)"
+        if digits and re.fullmatch(rf"-?{whole}([{point}]\d+)?", digits):
+            numbers.append(Decimal(digits.replace(group, "").replace(point, ".")))
+    return numbers
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(". ").split()

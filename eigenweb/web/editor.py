@@ -1,0 +1,119 @@
+"""Writing worksheets in the browser."""
+
+import re
+import tempfile
+from typing import Any
+
+from flask import Blueprint, Response, request, url_for
+
+from eigenweb import settings
+from eigenweb.classroom.worksheets import library, package, preview
+from eigenweb.classroom.worksheets.format import Worksheet, parse
+from eigenweb.errors import BadInputError, ConflictError, TooLargeError
+from eigenweb.intake.members import tidy_name
+from eigenweb.lab.results import file_name
+from eigenweb.web.access import Who, needs
+from eigenweb.web.responses import asking, done, download, respond
+from eigenweb.web.site import lab, params, work_on
+
+blueprint = Blueprint("editor", __name__, url_prefix="/worksheets")
+
+
+@blueprint.post("")
+@needs(Who.TEACHER)
+def upload() -> Response:
+    request.max_content_length = settings.UPLOAD_BYTES
+    file = request.files.get("file")
+    if not file or not file.filename:
+        raise BadInputError("No file arrived. Choose a .toml file or a worksheet's ZIP (`file`).")
+    return _saved(package.read(lab(), file.stream, tidy_name(file.filename)), 201)
+
+
+@blueprint.route("/new", methods=["GET", "POST"], defaults={"worksheet_id": None})
+@blueprint.route("/<worksheet_id>/edit", methods=["GET", "POST"])
+@needs(Who.TEACHER)
+def edit(worksheet_id: str | None) -> Response:
+    old = library.get(lab(), worksheet_id) if worksheet_id else None
+    text, was = request.form.get("text", ""), request.form.get("was")
+    text, was = text.replace("\r\n", "\n"), was and was.replace("\r\n", "\n")
+    if request.method != "POST":
+        return _editor(old, old.source if old else None, was)
+    try:
+        if len(text.encode()) > settings.WORKSHEET_BYTES:
+            raise TooLargeError("That is too long for a worksheet. Split it into several.")
+        if params().choice("action", "save", "preview") == "preview":
+            return _editor(old, text, was, **_previewed(parse(worksheet_id or "", text, "This")))
+        return _saved(
+            library.change(lab(), old.id, text, was) if old else library.add(lab(), text, "")
+        )
+    except (BadInputError, ConflictError) as error:
+        was = None if isinstance(error, ConflictError) else was
+        return _editor(old, text, was, error.status, error=str(error))
+
+
+@blueprint.get("/<worksheet_id>/preview")
+@needs(Who.TEACHER)
+def show(worksheet_id: str) -> Response:
+    worksheet = library.get(lab(), worksheet_id)
+    try:
+        return _editor(worksheet, worksheet.source, None, **_previewed(worksheet))
+    except BadInputError as error:
+        return _editor(worksheet, worksheet.source, None, error=str(error))
+
+
+@blueprint.post("/<worksheet_id>/copy")
+@needs(Who.TEACHER)
+def copy(worksheet_id: str) -> Response:
+    old = library.get(lab(), worksheet_id)
+    text = re.sub(r"(?m)^(title\s*=\s*[\"']+)", r"\1Copy of ", old.source, count=1)
+    return _saved(library.add(lab(), text, "", library.known_collection(lab(), old)), 201)
+
+
+@blueprint.post("/<worksheet_id>/delete")
+@needs(Who.TEACHER)
+def delete(worksheet_id: str) -> Response:
+    worksheet, back = library.get(lab(), worksheet_id), url_for("worksheets.index")
+    words = f"Delete “{worksheet.title}”?", "Every answer and mark for it goes too.", "Delete"
+    if worksheet.id in library.files(lab()):
+        words = "Undo your changes?", "The worksheet goes back to its file.", "Undo them"
+    if page := asking(*words, back):
+        return page
+    library.delete(lab(), worksheet)
+    return done(back)
+
+
+@blueprint.get("/<worksheet_id>/download.<any(toml, zip):kind>")
+@needs(Who.TEACHER)
+def take(worksheet_id: str, kind: str) -> Response:
+    worksheet, name = library.get(lab(), worksheet_id), file_name(worksheet_id, kind)
+    if kind == "toml":
+        return download(worksheet.source.encode(), name)
+    file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
+    package.write(lab(), worksheet, file)
+    file.seek(0)
+    return download(file, name)
+
+
+def _previewed(worksheet: Worksheet) -> dict[str, Any]:
+    collection_id = library.collection_of(lab(), worksheet)
+    steps = work_on(lambda source: preview.preview(source, worksheet), collection_id=collection_id)
+    slips = [f"Step {n}: {slip}" for n, each in enumerate(steps, start=1) for slip in each.slips]
+    data = url_for("galleries.browse", collection_id=collection_id)
+    return {"steps": steps, "slips": slips, "data": data, "title": worksheet.title}
+
+
+def _editor(
+    old: Worksheet | None, text: str | None, was: str | None, status: int = 200, **found: Any
+) -> Response:
+    return respond(
+        "classroom/editor.html",
+        {"text": text, "error": None, "steps": [], "slips": []} | found,
+        status,
+        worksheet=old,
+        was=was or (old.source if old else ""),
+        is_written=bool(old and old.id in library.written(lab())),
+    )
+
+
+def _saved(worksheet: Worksheet, status: int = 200) -> Response:
+    return done(url_for(".show", worksheet_id=worksheet.id), {"id": worksheet.id}, status)

@@ -1,0 +1,88 @@
+import csv
+import io
+import re
+
+import pytest
+from support import User, bytes_in, scene
+
+SHEET = "/worksheets/2-how-well"
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (41),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,,10.00,(read only)
+"Lovelace, Zoë",71,00123,zl1,"A, B",9.00,90
+"Turing, Al",72,,at2,A,,
+"""
+MOODLE = """"First name","Last name","ID number",Institution,Department,"Email address","Quiz: One (Real)","Last downloaded from this course"
+Zoë,Lovelace,00123,,,zl@example.org,-,1700000000
+Al,Turing,,,,at@example.org,5.00,1700000000
+"""  # noqa: E501
+
+
+def rows_of(data):
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+def enrol(school, text, encoding="utf-8", status=None):
+    file = io.BytesIO(text.encode(encoding)), "list.csv"
+    return school.teacher.post(f"{school.url}/roster", status, file=file)
+
+
+def arrive(school, place=0, **form):
+    student = User(school.app)
+    code = school.teacher.get(school.url)["students"][place]["personal_code"]
+    student.post("/join", code=code.lower(), **form)
+    return student
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "columns", "first"),
+    [
+        (CANVAS, "utf-8-sig", 5, ["Lovelace, Zoë", "71", "00123", "zl1", "A, B"]),
+        (MOODLE, "utf-8", 6, ["Zoë", "Lovelace", "00123", "", "", "zl@example.org"]),
+        ("sep=;\r\nNom;Matricule\r\nZoë;00123\r\nAl;124\r\n;\r\n", "utf-8", 2, ["Zoë", "00123"]),
+        ("氏名\t番号\nZoë\t00123\nAl\t124", "utf-16", 2, ["Zoë", "00123"]),
+        ("Zoë Lovelace\n\nAl Turing\n", "utf-8", 1, ["Zoë Lovelace"]),
+        ("Name\nZoë Lovelace\nTuring, Al\n", "utf-8", 1, ["Zoë Lovelace"]),
+        ("Zoë,zl@example.org\nAl,at@example.org", "utf-8", 2, ["Zoë", "zl@example.org"]),
+    ],
+    ids=["canvas", "moodle", "excel", "unicode-text", "names", "heading", "no-headings"],
+)
+def test_marks_go_back_under_the_rosters_own_columns(school, text, encoding, columns, first):
+    assert [enrol(school, text, encoding)["added"] for _ in range(2)] == [2, 0]
+    arrive(school).post(SHEET, **{"step-3": "Words"})
+    zoe = school.teacher.get(school.url)["students"][0]
+    school.teacher.post(f"{school.url}{SHEET}/steps/3", **{f"points-{zoe['id']}": "0,5"})
+    rows = rows_of(school.teacher.get(f"{school.url}{SHEET}/marks.csv"))
+    assert (rows[-2], rows[-1][-1], len(rows[0])) == ([*first, "0.5"], "", columns + 1)
+    assert (rows[1][0] == "Points Possible") == (text is CANVAS)
+    assert "Zoë" in zoe["name"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("Al\nBo\nal", "Lines 1 and 3"), ("Name,ID\n", "lists nobody"), ("PK\3\4", "Save it as CSV")],
+)
+def test_a_bad_roster_is_refused_whole(school, text, cause):
+    assert cause in enrol(school, text, status=400)["error"]
+    assert school.teacher.get(school.url)["students"] == []
+
+
+def test_a_personal_code_works_on_two_devices_until_it_is_replaced(school):
+    enrol(school, CANVAS)
+    User(school.app).post("/join", 403, code=school.group["code"], nickname="Gatecrasher")
+    phone, laptop = arrive(school, nickname="Zed"), arrive(school)
+    phone.post(SHEET, **{"step-3": "From the bus"})
+    assert "From the bus" in laptop.page(SHEET)
+    school.teacher.post(f"{school.url_of('Zed')}/restore")
+    phone.get("/", 401)
+    assert "From the bus" in arrive(school).page(SHEET)
+
+
+def test_classmates_never_see_a_name_and_wiping_removes_it(school, folder):
+    enrol(school, CANVAS)
+    zoe, al = arrive(school), arrive(school, 1)
+    zoe.add(school.photos, {"Lovelace.jpg": scene((1, 1))}, consent="yes")
+    for url in ("/", school.photos, f"{school.photos}/match", SHEET, "/worksheets"):
+        assert not re.search("Lovelace|zl1", al.page(url) + str(al.get(url)))
+    school.teacher.post(f"{school.url}/wipe")
+    assert b"Lovelace" not in bytes_in(folder)
