@@ -65,6 +65,6 @@ document.addEventListener("click", ({ target: button }) => {
     slider.dispatchEvent(new Event("input", { bubbles: true }));
     button.paused = next < slider.max && slider.value;
     if (!button.paused) show(false);
-    next = Math.max(next + 1, Math.round(next * 1.12));
-  }, 220);
+    next = Math.max(next + 1, Math.floor(next * 1.11));
+  }, slider.max - slider.min < 30 ? 550 : 220);
 });

@@ -103,7 +103,7 @@ def _plot(axes: Axes, chart: Chart, kind: str) -> None:
         side = -1 if at > (left + right) / 2 else 1
         axes.annotate(
             label,
-            (at, 0.5),
+            (at, 0.9 if chart.x_label == "Threshold" or chart.kind == "steps" else 0.5),
             (5 * side, 0),
             xycoords=("data", "axes fraction"),
             textcoords="offset points",

@@ -29,6 +29,8 @@ _PLAIN = 4
 _SURE, _DOUBTFUL = 22, 10
 _TILTS = (0, -15, 15, -30, 30)
 _MOST_PROPOSALS = 120
+# The cascade passes over windows of low contrast, and so over dark skin in poor light.
+_LIFTED = np.rint(255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8)
 
 # The template's place in the sample's 92x112 frame, and as seen from the cascade's square.
 _IN_SAMPLE = Box(46, 62, 72, 0)
@@ -65,6 +67,16 @@ def find(grey: Face, background: bool = False) -> list[Box]:
     return [_aligned(grey, face.square.place(_IN_SQUARE)) for face in faces]
 
 
+def find_quickly(grey: Face) -> Box | None:
+    """The main face, from the first scan and one of the lifted shadows."""
+    for picture in (grey, _LIFTED[grey]):
+        seen = [each for each in _scan(picture, _SIDES[0], 0, margin=0) if each.votes >= 2]
+        if seen:
+            face = max(seen, key=lambda each: _prominence(each, grey))
+            return _aligned(grey, face.square.place(_IN_SQUARE))
+    return None
+
+
 def sample_faces() -> Bytes:
     """The sample's faces as `find` would frame them. It is known where each one is."""
     photos = [np.asarray(photo.image) for photo in read_sample()]
@@ -78,10 +90,8 @@ def _scans(grey: Face, side: int) -> Iterator[list[Sighting]]:
     if side < _SIDES[-1]:
         yield _scan(grey, side, -25, largest) + _scan(grey, side, 25, largest)
     if side == _SIDES[0]:
-        # The cascade passes over windows of low contrast, and so over dark skin in poor light.
-        lifted = np.rint(255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8)[grey]
         # The square about a tightly cropped face reaches far past the photo's edges.
-        yield _scan(grey, 36, 0, margin=0.8, growth=1.1) + _scan(lifted, 120, 0, growth=1.1)
+        yield _scan(grey, 36, 0, margin=0.8, growth=1.1) + _scan(_LIFTED[grey], 120, 0, growth=1.1)
 
 
 def _scan(

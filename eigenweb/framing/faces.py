@@ -7,7 +7,7 @@ from PIL import Image
 
 from eigenweb.framing import reframing
 from eigenweb.framing.cropped_gallery import CroppedGallery
-from eigenweb.framing.geometry import Box, Framed, cut_face, fit_face, grey_face
+from eigenweb.framing.geometry import Box, Face, Framed, cut_face, fit_face, grey_face
 
 
 def find_faces(image: Image.Image, background: bool = False) -> list[Box]:
@@ -35,3 +35,15 @@ def frame_query(
         return Framed(fit_face(grey_face(image), size), [], None, "missed")
     face = cut_face(image, box, size) if gallery else fit_face(cut_face(image, box), size)
     return Framed(face, boxes, box, "found" if picked else "by-hand")
+
+
+def frame_quickly(
+    image: Image.Image, size: tuple[int, int], gallery: CroppedGallery | None
+) -> Face | None:
+    """For video: only a large, upright face is sought, and it gets the gallery's usual frame."""
+    from eigenweb.framing import detection
+
+    box = detection.find_quickly(np.asarray(image.convert("L")))
+    if box and gallery:
+        return cut_face(image, box.place(gallery.frame), size)
+    return fit_face(cut_face(image, box), size) if box else None

@@ -80,6 +80,15 @@ def decode(data: bytes, name: str) -> Picture:
         raise damaged(name) from error
 
 
+def decode_frame(data: bytes) -> Image.Image:
+    """A small JPEG from a camera, in grey."""
+    with suppress(OSError, Image.DecompressionBombError):
+        image = Image.open(io.BytesIO(data), formats=("JPEG",))
+        if min(image.size) >= 32 and max(image.size) <= settings.FRAME_SIDE:
+            return image.convert("L")
+    raise BadInputError(f"A frame must be a JPEG of 32 to {settings.FRAME_SIDE} pixels a side.")
+
+
 def open_stored(data: bytes) -> Image.Image:
     """The image that `Picture.stored` encoded."""
     image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
@@ -144,10 +153,8 @@ def _picture(image: Image.Image, data: bytes) -> Picture:
         is_plain_jpeg &= image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         ImageOps.exif_transpose(image, in_place=True)
     image = _as_shown(image)
-    image.info = {}
     if not too_large:
-        # The copy is a plain image, which lets go of the file and its tags.
-        return Picture(image.copy(), jpeg.without_metadata(data) if is_plain_jpeg else None)
+        return Picture(_without_tags(image), jpeg.without_metadata(data) if is_plain_jpeg else None)
     if (image.width > image.height) != (size[0] > size[1]):
         size = size[1], size[0]
     return _reduced(image, size)
@@ -175,12 +182,17 @@ def _as_shown(image: Image.Image) -> Image.Image:
 
 
 def _reduced(image: Image.Image, size: tuple[int, int]) -> Picture:
-    small = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    small = _without_tags(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
     data = _encoded(small, "JPEG", quality=92)
     # Working on what the JPEG holds puts a query at distance 0 from its stored copy.
-    shown = open_stored(data).copy()
-    shown.info = {}
-    return Picture(shown, data)
+    return Picture(_without_tags(open_stored(data)), data)
+
+
+def _without_tags(image: Image.Image) -> Image.Image:
+    """The copy is a plain image, which also lets go of the file."""
+    plain = image.copy()
+    plain.info = {}
+    return plain
 
 
 def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:

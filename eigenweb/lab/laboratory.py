@@ -9,6 +9,7 @@ from eigenweb import settings
 from eigenweb.lab.held_queries import HeldQueries
 from eigenweb.lab.uploads import Upload
 from eigenweb.runtime.cache import Cache
+from eigenweb.runtime.frames import FrameGate
 from eigenweb.runtime.jobs import Jobs
 from eigenweb.store import collections
 from eigenweb.store.collections import Collection
@@ -20,7 +21,7 @@ class Lab:
         self.folder, self.classroom = folder, classroom
         self.db = Database(folder)
         self.cache = Cache(settings.CLASS_CACHE_BYTES if classroom else settings.CACHE_BYTES)
-        self.jobs = Jobs()
+        self.jobs, self.frames = Jobs(), FrameGate()
         self.queries = HeldQueries()
         self.undecided: dict[str, Upload] = {}  # by import: matrices that wait for their shape
         self.after_import: list[Callable[[Collection], None]] = []

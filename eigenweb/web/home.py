@@ -1,15 +1,19 @@
 """Home: the collections, and what is done to one as a whole."""
 
+import flask
 from flask import Blueprint, Response, g, request, url_for
 
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import BadInputError
-from eigenweb.lab.access import Right
+from eigenweb.lab.access import SAMPLE, Right
 from eigenweb.lab.galleries import collections
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.snapshot import FRAMINGS
-from eigenweb.lab.results import file_name
+from eigenweb.lab.pages import start
+from eigenweb.lab.results import file_name, plain
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import asking, done, download, respond
-from eigenweb.web.site import lab, params
+from eigenweb.web.site import lab, params, work_on
 
 blueprint = Blueprint("home", __name__)
 
@@ -21,7 +25,23 @@ def galleries_url(collection_id: str, **values: object) -> str:
 @blueprint.get("/")
 @needs(Who.MEMBER)
 def index() -> Response:
-    return respond("home.html", {"collections": collections.visible(lab(), g.visitor)})
+    cards = collections.visible(lab(), g.visitor)
+    basis = work_on(
+        lambda s: fits.basis(s, Recipe(size=s.snapshot.size), 5), wait=True, collection_id=SAMPLE
+    )
+    return respond("home.html", {"collections": cards}, basis=basis)
+
+
+@blueprint.get("/start")
+@needs(Who.MEMBER)
+def start_here() -> Response:
+    return flask.make_response(flask.redirect(f"{galleries_url(SAMPLE)}/start"))
+
+
+@blueprint.get("/start/line")
+@needs(Who.MEMBER)
+def best_line() -> Response:
+    return flask.jsonify(plain(start.best_line(params())))
 
 
 @blueprint.post("/collections")

@@ -22,6 +22,7 @@ from eigenweb.lab.pages.catalogue import PAGES, template_of
 from eigenweb.lab.pages.check import results
 from eigenweb.lab.pages.evaluate import report as report_page
 from eigenweb.lab.pages.evaluate.experiment import Experiment
+from eigenweb.lab.pages.match import mirror
 from eigenweb.lab.pages.match.result import with_surroundings
 from eigenweb.lab.pages.query import query_of
 from eigenweb.lab.params import Params
@@ -83,6 +84,20 @@ def ask(page: str) -> Response:
             ),
         )
     return done(here(query=token, photo=None, box=None))
+
+
+@blueprint.post("/match/mirror")
+@needs(Right.SEE)
+def reflect() -> Response:
+    """The body is one JPEG frame. It is held in memory for this request only."""
+    asked, data, response = Params(request.args), request.get_data(), Response(status=204)
+    with lab().frames.admit(g.visitor.id) as is_admitted:
+        if is_admitted:
+            frame = images.decode_frame(data)
+            result = work_on(lambda source: mirror.of_frame(refits.ready(source), asked, frame))
+            response = respond("pages/match/reflection.html", result)
+    response.headers["X-Wait-Seconds"] = f"{lab().frames.wait(g.visitor.id):.3f}"
+    return response
 
 
 @blueprint.post("/match/keep")

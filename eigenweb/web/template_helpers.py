@@ -4,6 +4,7 @@ import base64
 import functools
 import inspect
 import json
+import math
 import pkgutil
 import textwrap
 import time
@@ -55,6 +56,7 @@ def install(app: Flask) -> None:
         upload_bytes=quotas.upload_bytes,
         name_of=roster.name_of,
         Right=Right,
+        math=math,
         # As globals, these reach macros too.
         g=g,
         request=request,

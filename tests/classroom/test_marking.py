@@ -13,13 +13,17 @@ NICKNAMES = ["=cmd|'/c calc'!A1", "<script>alert(1)</script>", "../../عائشة
 
 def test_students_get_their_own_variants_and_the_teacher_the_key(school):
     students = {f"n{n}": school.student(f"n{n}") for n in range(8)}
-    rows = school.teacher.get(f"{school.url}{SHEET}/key")["steps"][1]
+    rows = next(
+        r
+        for r in school.teacher.get(f"{school.url}{SHEET}/key")["steps"]
+        if r[0]["step"]["id"] == "2"
+    )
     assert len(rows) > 1
     for row in rows:
         for nickname in row["nicknames"]:
             submission = students[nickname].post(SHEET, **{"step-2": f"{row['number']:.0f} of 200"})
-            assert submission["steps"][1]["right"]
-    progress = [each["work"][1] for each in school.teacher.get(school.url)["students"]]
+            assert submission["right"] == 1
+    progress = [each["work"][2] for each in school.teacher.get(school.url)["students"]]
     assert [(submission["answered"], submission["right"]) for submission in progress] == [
         (1, 1)
     ] * 8

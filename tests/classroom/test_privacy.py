@@ -80,7 +80,11 @@ def test_the_whole_url_map_is_guarded(school):
                 assert status(adder) in (200, 422), path
             elif url == school.photos and endpoint == "galleries.edit":
                 classmate.post(path, 403, action="delete", photo=known["photo_id"])
-            elif url in (shared, school.photos) and endpoint not in {*TAKING, "pages.ask"}:
+            elif url in (shared, school.photos) and endpoint not in {
+                *TAKING,
+                "pages.ask",
+                "pages.reflect",
+            }:
                 assert status(classmate) == 403, path
         assert adder.layout(url) == before
     assert [card["kind"] for card in classmate.get("/")["collections"]] == [

@@ -83,6 +83,6 @@ def test_classmates_never_see_a_name_and_wiping_removes_it(school, folder):
     zoe, al = arrive(school), arrive(school, 1)
     zoe.add(school.photos, {"Lovelace.jpg": scene((1, 1))}, consent="yes")
     for url in ("/", school.photos, f"{school.photos}/match", SHEET, "/worksheets"):
-        assert not re.search("Lovelace|zl1", al.page(url) + str(al.get(url)))
+        assert not re.search(r"Lovelace|\b00123\b", al.page(url) + str(al.get(url)))
     school.teacher.post(f"{school.url}/wipe")
     assert b"Lovelace" not in bytes_in(folder)

@@ -7,7 +7,7 @@ import shutil
 
 import numpy as np
 import pytest
-from support import SAMPLE, User, people, zipped
+from support import ROOT, SAMPLE, User, people, zipped
 
 from eigenweb.web import create_app, site_of
 
@@ -131,3 +131,8 @@ def test_a_step_can_ask_for_a_passed_check(user):
         np.savez(file := io.BytesIO(), mean=X.mean(axis=axis))
         user.post(f"{url}/steps/1/check", results=(io.BytesIO(file.getvalue()), "a.npz"))
         assert user.get(url)["points"] == points
+
+
+@pytest.mark.parametrize("name", [path.stem for path in ROOT.glob("eigenweb/*/built_in/[014]*")])
+def test_built_in_worksheets_have_no_slip(reader, name):
+    assert reader.get(f"/worksheets/{name}/preview")["slips"] == []

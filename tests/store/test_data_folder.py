@@ -27,7 +27,8 @@ def test_collections_of_format_1_open_whole(user):
     best = user.match(url, noise(4, (20, 24)), method="fisherfaces")["ranking"][0]
     assert (best["photo"], best["distance"]) == ("p1/4.png", 0)
     assert user.get(f"{SAMPLE}/evaluate")["correct"] == 177
-    assert user.get("/worksheets/2-how-well")["steps"][2]["answer"] == "Done alone"
+    steps = user.get("/worksheets/2-how-well")["steps"]
+    assert {s["step"]["title"]: s["answer"] for s in steps}["Read the mistakes"] == "Done alone"
     user.post(f"{url}/imports/{user.get(url)['last_import']}/undo")
     assert user.layout(url) == training
 

@@ -54,7 +54,7 @@ def _at_size(source: Source, size: Size) -> Dataset:
 
 
 @derived("Studying the gallery")
-def _cropped_gallery(source: Source, size: Size) -> CroppedGallery:
+def cropped_gallery(source: Source, size: Size) -> CroppedGallery:
     sizes = [photo.size for photo in source.snapshot.training]
     return CroppedGallery(_at_size(source, size).training_faces, uniform_size(sizes))
 
@@ -66,7 +66,7 @@ def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) ->
     if twin and twin.id not in snapshot.picks and (twin.crop or snapshot.framing == "as-is"):
         dataset = load(source, recipe)
         return Framed(dataset.faces[dataset.rows[twin.id]].copy(), [], None, "as-is")
-    gallery = _cropped_gallery(source, size) if snapshot.framing == "as-is" else None
+    gallery = cropped_gallery(source, size) if snapshot.framing == "as-is" else None
     key = size, box, gallery and snapshot.fingerprint
     if (face := query.last_framing.get(key)) is None:
         with source.working("Finding the face"):

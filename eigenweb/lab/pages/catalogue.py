@@ -4,16 +4,18 @@ from collections.abc import Callable
 
 from eigenweb.core import recipe
 from eigenweb.lab.models.source import Source
+from eigenweb.lab.pages import start
 from eigenweb.lab.pages.check import handout
 from eigenweb.lab.pages.eigenfaces import map, one, overview, solvers, steps
 from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
-from eigenweb.lab.pages.match import find, methods, result
+from eigenweb.lab.pages.match import find, methods, mirror, result
 from eigenweb.lab.pages.reconstruct import build, compress, morph, rebuild
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import Result
 
 PAGES: dict[str, Callable[[Source, Params], Result]] = {
+    "start": start.page,
     "eigenfaces": overview.page,
     "eigenfaces/one": one.page,
     "eigenfaces/map": map.page,
@@ -26,6 +28,7 @@ PAGES: dict[str, Callable[[Source, Params], Result]] = {
     "match": result.page,
     "match/methods": methods.page,
     "match/find": find.page,
+    "match/mirror": mirror.page,
     "evaluate": score.page,
     "evaluate/people": people.page,
     "evaluate/curves": curves.page,
@@ -37,6 +40,7 @@ PAGES: dict[str, Callable[[Source, Params], Result]] = {
 _QUERY = "photo query box pick page"
 # What each page takes, besides the recipe. The pages of Evaluate also take a split.
 _PARAMETERS = {
+    "start": "part",
     "eigenfaces": "first",
     "eigenfaces/one": "number",
     "eigenfaces/map": "x y person galleries",
@@ -47,6 +51,7 @@ _PARAMETERS = {
     "reconstruct/compress": f"{_QUERY} k rank",
     "match": f"{_QUERY} by top verdict fold {' '.join(PLAN_NAMES)}",
     "match/methods": f"{_QUERY} fold {' '.join(PLAN_NAMES)}",
+    "match/mirror": "photo k",
     "match/find": "query k top",
     "evaluate": "page top",
     "evaluate/curves": "vary at against values choose",
