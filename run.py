@@ -18,17 +18,31 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
-def install(requirements: Path) -> None:
-    """Install once for each version of the file, so that later starts need no network."""
+def is_installed(requirements: Path) -> bool:
+    """Once for each version of the file, so that later starts need no network."""
     receipt = ENVIRONMENT / f"{requirements.name}.installed"
-    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()
-    if receipt.exists() and receipt.read_text() == digest:
-        return
+    return receipt.exists() and receipt.read_text() == digest(requirements)
+
+
+def digest(requirements: Path) -> str:
+    return hashlib.sha256(requirements.read_bytes()).hexdigest()
+
+
+def has_python() -> bool:
+    """An upgrade of Python may have taken away the one that `.venv` was made from."""
+    try:
+        return subprocess.run([PYTHON, "-S", "-c", ""], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def install(requirements: Path) -> None:
     print(f"Installing {requirements.name} into {ENVIRONMENT} ...", file=sys.stderr, flush=True)
-    if not any(ENVIRONMENT.glob("*.installed")):
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
-    receipt.write_text(digest)
+    # Compiling a library takes an hour, where it works at all. Few modules need a .pyc file.
+    options = ["--only-binary", ":all:", "--no-compile", "--disable-pip-version-check"]
+    command = [PYTHON, "-m", "pip", "install", *options, "-r", str(requirements)]
+    subprocess.run(command, stdout=sys.stderr, check=True)
+    (ENVIRONMENT / f"{requirements.name}.installed").write_text(digest(requirements))
 
 
 def install_chromium() -> None:
@@ -42,10 +56,16 @@ def install_chromium() -> None:
 
 
 def main(words: list[str]) -> None:
-    install(ROOT / "requirements.txt")
+    if not (is_installed(ROOT / "requirements.txt") and has_python()):
+        if Path(sys.prefix).resolve() == ENVIRONMENT:
+            sys.exit("`.venv` must be made anew. Type `deactivate`, then run this again.")
+        # From nothing, because a library that was replaced may share files with its successor.
+        venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
+        install(ROOT / "requirements.txt")
     command = [PYTHON, str(ROOT / "app.py"), *words]
     if words[:1] == ["test"]:
-        install(ROOT / "requirements-dev.txt")
+        if not is_installed(ROOT / "requirements-dev.txt"):
+            install(ROOT / "requirements-dev.txt")
         install_chromium()
         os.chdir(ROOT)
         command = [PYTHON, "-m", "pytest", "-n", "2", *words[1:]]

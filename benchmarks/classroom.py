@@ -1,168 +1,225 @@
-"""A class of 100 for five minutes, on loopback over TLS.
+"""A class of 100 that does each thing together, on loopback over TLS.
 
-python -m benchmarks.classroom [SECONDS]
+python -m benchmarks.classroom [ROW ...]
+
+Students start within two seconds, and have six connections each. A wait ends when the result and
+all its pictures have arrived. The server starts with a soft limit of 256 open files.
 """
 
-import locust  # first, because it patches sockets  # isort: skip
-
+import asyncio
 import html
+import io
 import itertools
+import json
 import random
 import re
+import ssl
 import sys
 import tempfile
 import time
-import warnings
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
-import gevent
-import requests
-from locust.env import Environment
-from locust.stats import StatsEntry
+import numpy as np
+from PIL import Image
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.serving import JSON, Server, phone_photo
+from benchmarks.tables import heading, row
+from eigenweb import settings
 from eigenweb.intake.sample import read_sample
 
-STUDENTS, PHOTOS_EACH, PEOPLE = 100, 5, 20
+STUDENTS, PHOTOS_EACH, PEOPLE, LONGEST_SECONDS = 100, 5, 20, 180
+WAITING_SECONDS = int(__import__("os").environ.get("W", 20))  # between joining and the first step
 SAMPLE = "/collections/sample"
-LIVE = {"HX-Request": "true", "HX-Target": "result"}
+TRUSTING = ssl._create_unverified_context()  # the server's certificate is its own
 
 
-class Student(locust.FastHttpUser):
-    insecure = True
-    numbers = itertools.count()
+class Browser:
+    """As light as can be, because it shares the cores with the server."""
 
-    def on_start(self):
-        self.number = next(self.numbers)
-        self.random, self.cached = random.Random(self.number), set()
-        self.adds_at = time.monotonic() + self.random.uniform(0, 0.8 * self.seconds)
-        form = {"code": self.group["code"], "nickname": f"Student {self.number}"}
-        self.client.post("/join", form, name="join", headers=dict(JSON))
+    def __init__(self, port, number):
+        self.port, self.number, self.random = port, number, random.Random(number)
+        self.cookie, self.cached, self.idle = "", set(), []
+        self.connections = asyncio.Semaphore(6)
 
-    def visit(self, url, name, headers=None):
-        """Load a page as a browser does: through any progress bar, then its pictures."""
-        began = time.monotonic()
-        while 'id="cancel"' in (
-            text := self.client.get(url, name="poll", headers=dict(headers or {})).text
-        ):
-            pass
-        self.environment.stats.log_request("page", name, 1000 * (time.monotonic() - began), 0)
-        for link in re.findall(r'<(?:img|script)[^>]* src="(/[^"]+)"', text):
-            if link not in self.cached:
-                kind = "chart" if "chart=" in link else "picture"
-                answer = self.client.get(html.unescape(link), name=kind)
-                if "max-age" in answer.headers.get("Cache-Control", ""):
-                    self.cached.add(link)
-        return text
+    async def send(self, url, body=None, headers=None):
+        if isinstance(body, dict):
+            body = urlencode(body).encode()
+            headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        headers = {
+            "Host": "localhost",
+            "Cookie": self.cookie,
+            "Content-Length": len(body or ""),
+            **(headers or {}),
+        }
+        lines = [
+            f"{'GET' if body is None else 'POST'} {url} HTTP/1.1",
+            *(f"{n}: {v}" for n, v in headers.items()),
+        ]
+        async with self.connections:
+            self.idle = [each for each in self.idle if not each[0].at_eof()]
+            reader, writer = (
+                self.idle.pop()
+                if self.idle
+                else await asyncio.open_connection("127.0.0.1", self.port, ssl=TRUSTING)
+            )
+            writer.write("\r\n".join([*lines, "", ""]).encode() + (body or b""))
+            status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+            answer = dict(line.split(": ", 1) for line in lines)
+            data = await reader.readexactly(int(answer.get("content-length", 0)))
+            self.idle.append((reader, writer))
+        assert status.split()[1] < "400", (url, status, data[-300:])
+        self.cookie = answer.get("set-cookie", self.cookie).partition(";")[0]
+        return answer, data
 
-    def send(self, url, name, fields, headers):
-        body, kind = encode_multipart_formdata(fields)
-        return self.client.post(url, body, name=name, headers=headers | {"Content-Type": kind})
+    async def visit(self, url):
+        """Through any progress bar, and then everything that the page loads."""
+        while b'id="cancel"' in (page := (await self.send(url))[1]):
+            await asyncio.sleep(0.1)
+        links = re.findall(rb'<(?:img|script|link)[^>]*? (?:src|href)="(/[^"]+)"', page)
+        await asyncio.gather(*(self.load(html.unescape(each.decode())) for each in set(links)))
+        return page.decode()
 
-    def collection(self):
-        """The class collection, once it has some photos; and the sample just as often."""
-        shared = len(self.added) > 2 and self.random.random() < 0.5
-        return f"/collections/{self.group['collection']}" if shared else SAMPLE
+    async def load(self, link):
+        if link not in self.cached and "max-age" in (await self.send(link))[0]["cache-control"]:
+            self.cached.add(link)
 
-    @locust.task(4)
-    def page(self):
-        page = self.random.choice(["", "/eigenfaces", "/reconstruct", "/match"])
-        self.visit(self.collection() + page, "pages")
 
-    @locust.task(5)
-    def slider(self):
-        page = self.random.choice(["reconstruct?k", "match?components"])
-        photo = self.random.randint(1, 400)
-        url = f"{SAMPLE}/{page}={self.random.randint(1, 199)}&photo={photo}"
-        self.visit(url, "sliders", LIVE)
+async def opens_eigenfaces(student):
+    await student.visit(f"{SAMPLE}/eigenfaces")
 
-    @locust.task(2)
-    def match_a_test_photo(self):
-        photo = self.random.randint(1, 400)
-        self.visit(f"{SAMPLE}/match?photo={photo}", "match")
-        self.visit(f"{SAMPLE}/match/methods?photo={photo}", "match", {"HX-Request": "true"})
 
-    @locust.task(1)
-    def match_an_upload(self):
-        photo = ("me.png", self.random.choice(self.crops))
-        answer = self.send(f"{SAMPLE}/match", "upload a query", [("photo", photo)], LIVE)
-        self.visit(answer.headers["HX-Redirect"], "match")
+async def opens_evaluate(student):
+    await student.visit(f"{SAMPLE}/evaluate")
 
-    @locust.task(2)
-    def evaluate(self):
-        split = self.random.choice(["galleries", "first:3", "odd-even"])
-        count = self.random.choice([10, 20, 30, 50, 100])
-        self.visit(f"{SAMPLE}/evaluate?components={count}&split={split}", "evaluate")
 
-    @locust.task(2)
-    def answer(self):
-        form = {"step-2": str(self.random.randint(160, 180))}
-        self.client.post("/worksheets/2-how-well", form, name="answer", headers=dict(LIVE))
+async def opens_galleries(student):
+    await student.visit(SAMPLE)
 
-    def wait_time(self):
-        if time.monotonic() > self.adds_at:
-            self.adds_at = float("inf")
-            self.add_photos()
-        return self.random.uniform(1, 3)
 
-    def add_photos(self):
-        url = f"/collections/{self.group['collection']}"
-        theirs = self.photos[self.number % PEOPLE]
-        fields = [("files", (f"IMG_{n}.jpg", data)) for n, data in enumerate(theirs)]
-        job = self.send(f"{url}/photos", "upload five", [*fields, ("consent", "yes")], JSON).json()
-        while (status := self.client.get(job["job"], name="poll", headers=dict(JSON)).json())[
-            "state"
-        ] == "running":
-            gevent.sleep(0.2)
-        self.added.append(status["added"])
-        answer = self.send(
-            f"{url}/match", "upload a query", [("photo", ("me.jpg", theirs[0]))], LIVE
+async def opens_start_here(student):
+    await student.visit(f"{SAMPLE}/start")
+
+
+def step(worksheet, title):
+    async def opens_step(student):
+        page = await student.visit(f"/worksheets/{worksheet}")
+        await student.visit(html.unescape(re.search(f'{title}.*?href="([^"]+)"', page, re.S)[1]))
+
+    return opens_step
+
+
+async def copies_the_sample(student):
+    student.copy = (await student.send(f"{SAMPLE}/copy", {}))[0]["location"]
+    await student.visit(student.copy)
+
+
+async def matches_with_own_recipe(student):
+    pick = student.random.choice
+    recipe = {
+        "method": pick(["eigenfaces", "eigenfaces", "fisherfaces", "robust"]),
+        "components": student.random.randint(10, 150),
+        "distance": pick(["euclidean", "manhattan", "cosine", "mahalanobis"]),
+    }
+    await student.visit(f"{student.copy}/match?{urlencode(recipe)}")
+
+
+def adding(photos):
+    async def adds_photos(student):
+        theirs = photos[student.number % PEOPLE]
+        made = await student.send("/collections", {"name": "Mine"})
+        body, kind = encode_multipart_formdata(
+            [("files", (f"IMG_{n}.jpg", data)) for n, data in enumerate(theirs)]
         )
-        self.visit(answer.headers["HX-Redirect"], "match")
+        url = f"{made[0]['location']}/photos"
+        url = (await student.send(url, body, {"Content-Type": kind}))[0]["location"]
+        while "location" not in (answer := (await student.send(url))[0]):
+            await asyncio.sleep(0.1)
+        assert f"Added {PHOTOS_EACH} photos" in await student.visit(answer["location"])
+
+    return adds_photos
 
 
-def main(seconds):
-    warnings.filterwarnings("ignore", "Unverified HTTPS")
-    sample = read_sample()
-    Student.seconds, Student.added = seconds, []
-    Student.crops = [photo.picture.stored() for photo in sample[5::10]]
-    Student.photos = [
-        [phone_photo(sample[10 * person + n].image, 10 * person + n) for n in range(PHOTOS_EACH)]
-        for person in range(PEOPLE)
+def as_the_page_sends_it(data):
+    image, file = Image.open(io.BytesIO(data)), io.BytesIO()
+    image.thumbnail((settings.STORED_SIDE,) * 2)
+    image.save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+async def together(students, bystander, act):
+    """Each student's wait, the errors, and the longest that the bystander waited for a save."""
+    saves = []
+
+    async def timed(student):
+        await asyncio.sleep(student.random.uniform(0, 2))
+        began = time.monotonic()
+        await asyncio.wait_for(act(student), LONGEST_SECONDS)
+        return time.monotonic() - began
+
+    async def keep_saving():
+        for count in itertools.count():
+            began = time.monotonic()
+            await bystander.send(
+                "/worksheets/2-how-well", {"step-3": count}, {"HX-Request": "true"}
+            )
+            saves.append(time.monotonic() - began)
+            await asyncio.sleep(0.2)
+
+    saving = asyncio.create_task(keep_saving())
+    outcomes = await asyncio.gather(*map(timed, students), return_exceptions=True)
+    assert saving.cancel(), saving.exception()
+    errors = [each for each in outcomes if isinstance(each, BaseException)]
+    return [each for each in outcomes if isinstance(each, float)], errors, max(saves)
+
+
+async def run(server, acts):
+    port = urlsplit(server.url).port
+    teacher, *students = (Browser(port, number) for number in range(STUDENTS + 2))
+    await teacher.send("/" + server.links[0].split("/", 3)[3])
+    group = json.loads((await teacher.send("/classes", {"name": "Load"}, JSON))[1])
+    for student in students:
+        await student.send("/join", {"code": group["code"], "nickname": f"S{student.number}"})
+        await student.visit("/")
+    await asyncio.sleep(WAITING_SECONDS)
+    heading("Everyone…", "Median wait", "95% wait", "Longest save", "Errors", "Peak memory")
+    for name, act in acts.items():
+        waits, errors, save = await together(students[1:], students[0], act)
+        times = (f"{each:.1f} s" for each in np.percentile(waits or [np.nan], [50, 95]))
+        row(name, *times, f"{save:.2f} s", len(errors), f"{server.peak_bytes / 1e6:.0f} MB")
+        print(*map(repr, errors[:2]), end="", file=sys.stderr)
+
+
+def main(wanted):
+    sample, is_adding = read_sample(), any(word in "adds" for word in wanted or ["adds"])
+    photos = [
+        [phone_photo(sample[n].image, n) for n in range(10 * person, 10 * person + PHOTOS_EACH)]
+        for person in range(PEOPLE * is_adding)
     ]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(folder, "--classroom", "--host", "127.0.0.1") as server,
-    ):
-        teacher = requests.Session()
-        teacher.trust_env, teacher.verify = False, False
-        teacher.headers.update(JSON)
-        teacher.get(server.links[0])
-        Student.group = teacher.post(f"{server.url}/classes", {"name": "Load"}).json()
-        environment = Environment(user_classes=[Student], host=server.url, stop_timeout=20)
-        runner = environment.create_local_runner()
-        runner.start(STUDENTS, spawn_rate=10)
-        gevent.sleep(seconds)
-        runner.quit()
-        kept = teacher.get(f"{server.url}/collections/{Student.group['collection']}").json()
-
-    stats = environment.stats
-    pages = StatsEntry(stats, "all pages and matches", "")
-    rows = [entry for entry in stats.entries.values() if entry.name != "poll"]
-    for entry in rows:
-        if entry.method == "page" or entry.name == "upload a query":
-            pages.extend(entry)
-    print("| Request | Count | Median | 95% |\n|---|---|---|---|")
-    for entry in [*sorted(rows, key=lambda each: each.name), pages]:
-        median, slow = (entry.get_response_time_percentile(share) for share in (0.5, 0.95))
-        print(f"| {entry.name} | {entry.num_requests:,} | {median} ms | {slow} ms |")
-    print(f"Errors: {stats.total.num_failures + len(runner.exceptions)}")
-    print(
-        *(each.to_name() for each in stats.errors.values()), *runner.exceptions.values(), sep="\n"
-    )
-    print(f"Photos kept: {kept['training']['count']} of {STUDENTS * PHOTOS_EACH}")
-    print(f"Peak memory: {server.peak_bytes / 1e6:,.0f} MB")
+    acts = {
+        "opens Eigenfaces": opens_eigenfaces,
+        "opens Evaluate": opens_evaluate,
+        "opens Galleries": opens_galleries,
+        "opens Start here": opens_start_here,
+        "opens a worksheet step: a score": step("2-how-well", "Another split"),
+        "opens a worksheet step: a curve": step("2-how-well", "Fewer photos"),
+        "opens a worksheet step: Compare": step("3-when-it-fails", "Move the head"),
+        "copies the sample, and sees the copy": copies_the_sample,
+        "then matches with a recipe of their own": matches_with_own_recipe,
+        "adds five 12 MP photos, which the page reduces": adding(
+            [list(map(as_the_page_sends_it, each)) for each in photos]
+        ),
+        "adds five 12 MP photos, with no JavaScript": adding(photos),
+    }
+    acts = {name: act for name, act in acts.items() if any(w in name for w in wanted or [""])}
+    flags = "--classroom", "--host", "127.0.0.1"
+    with tempfile.TemporaryDirectory() as folder, Server(folder, *flags, open_files=256) as server:
+        asyncio.run(run(server, acts))
+        time.sleep(25 * (not wanted))
+        size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
+        print(f"\nAfterwards: {server.held_bytes / 1e6:.0f} MB held, {size / 1e6:.0f} MB on disk.")
 
 
 if __name__ == "__main__":
-    main(min(600, int(sys.argv[1])) if sys.argv[1:] else 300)
+    main(sys.argv[1:])

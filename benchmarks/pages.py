@@ -1,8 +1,11 @@
 """Every page, import, export and command, cold and warm, as a collection grows.
 
-python -m benchmarks.pages [PHOTOS ...]
+python -m benchmarks.pages [--news FOLDER] [--only WORD ...] [PHOTOS ...]
+
+With --news, the collection is made from ordinary photos, so faces are found and `robust` is used.
 """
 
+import argparse
 import io
 import json
 import subprocess
@@ -24,23 +27,28 @@ from eigenweb.lab.pages.catalogue import PAGES
 LIVE = {"HX-Request": "true", "HX-Target": "result"}
 
 
-def write_faces(path, count):
-    """Ten photos a person. Past the sample's 40, a person is one of those, warped and mirrored."""
-    sample = read_sample()
+def write_faces(path, count, news):
+    """Ten photos a person. Past the real people, a person is one of those, warped and mirrored."""
+    images = [photo.image for photo in read_sample()]
+    if news:
+        people = [sorted(each.glob("*.jpg"))[:10] for each in sorted(news.iterdir())]
+        images = [Image.open(file).copy() for each in people if len(each) == 10 for file in each]
     with zipfile.ZipFile(path, "w") as archive:
         for number in range(count):
-            image, person = sample[number % 400].image, number // 10
-            if number >= 400:
+            (turn, place), person = divmod(number, len(images)), number // 10
+            image, (x, y) = images[place], np.divide(images[place].size, 2)
+            if turn:
                 warp = np.random.default_rng(person).normal(0, [0.07, 0.07, 3] * 2)
-                warp += [1, 0, -46 * warp[0] - 56 * warp[1], 0, 1, -46 * warp[3] - 56 * warp[4]]
+                warp += [1, 0, -x * warp[0] - y * warp[1], 0, 1, -x * warp[3] - y * warp[4]]
                 image = image.transform(
                     image.size, Image.AFFINE, warp, Image.BILINEAR, fillcolor=60
                 )
-                image = image.transpose(Image.FLIP_LEFT_RIGHT) if number // 400 % 2 else image
-            file = io.BytesIO()
-            image.save(file, "PPM")
+                image = image.transpose(Image.FLIP_LEFT_RIGHT) if turn % 2 else image
+            image.save(file := io.BytesIO(), "JPEG" if news else "PPM")
             gallery = "test" if number % 10 == 9 else "train"
-            archive.writestr(f"{gallery}/p{person}/{number % 10}.pgm", file.getvalue())
+            name = f"{gallery}/p{person}/{number % 10}.{'jpg' if news else 'pgm'}"
+            archive.writestr(name, file.getvalue())
+    return images[-1].rotate(3)
 
 
 def seconds(work):
@@ -49,15 +57,16 @@ def seconds(work):
     return time.perf_counter() - began
 
 
-def measure(count, folder):
+def measure(count, folder, news, only):
     """By row: the seconds of the first run, and of the best of the later ones."""
     rows, browser, faces = {}, requests.Session(), folder / "faces.zip"
     browser.trust_env = False
-    write_faces(faces, count)
+    write_faces(faces, count, news).save(folder / "query.png")
     photos = iter([phone_photo(read_sample()[5].image, seed) for seed in range(4)])
-    crops = iter(read_sample()[-4:])
 
     def row(name, work, again=3):
+        if not any(word in name for word in ["Import", *only]):
+            return
         first = seconds(work)
         rows[name] = first, min((seconds(work) for _ in range(again)), default=None)
         print(count, name, rows[name], f"{server.peak_bytes / 1e9:.2f} GB", file=sys.stderr)
@@ -81,7 +90,7 @@ def measure(count, folder):
         assert state == "done"
 
     def add_one_and_match():
-        add("new/1.png", next(crops).picture.stored())
+        add("new/1.png", (folder / "query.png").read_bytes())
         get(f"{url}/match")
 
     def command(*words):
@@ -97,7 +106,7 @@ def measure(count, folder):
         row("Import a ZIP", lambda: add("faces.zip", faces.read_bytes()), 0)
         for page in ["", *PAGES, "evaluate/report", "model.npz", "download"]:
             if page == "match/methods":
-                for method in list(METHODS)[1:]:
+                for method in METHODS:
                     row(f"match, {method}", lambda m=method: get(f"{url}/match?method={m}"))
             row(page or "galleries", lambda page=page: get(f"{url}/{page}".rstrip("/")))
         row("A chart", lambda: get(f"{url}/eigenfaces?chart=spectrum"))
@@ -117,7 +126,6 @@ def measure(count, folder):
     with Server(folder / "data") as server:
         get(f"{url}/match")
         rows["Restart to that match"] = time.perf_counter() - began, None
-    (folder / "query.png").write_bytes(read_sample()[5].picture.stored())
     row("CLI evaluate", lambda: command("evaluate", faces), 0)
     row("CLI match", lambda: command("match", faces, folder / "query.png"), 0)
     cells = {
@@ -126,11 +134,11 @@ def measure(count, folder):
     return cells | {"Server's peak memory": f"{memory / 1e9:.2f} GB"}
 
 
-def main(counts):
+def main(counts, news, only):
     columns = []
     for count in counts:
         with tempfile.TemporaryDirectory() as folder:
-            columns.append(measure(count, Path(folder)))
+            columns.append(measure(count, Path(folder), news, only))
     print("| Milliseconds, cold / warm |", " | ".join(f"{count:,}" for count in counts), "|")
     print("|---" * (len(counts) + 1) + "|")
     for name in columns[0]:
@@ -138,4 +146,8 @@ def main(counts):
 
 
 if __name__ == "__main__":
-    main([int(each) for each in sys.argv[1:]] or [40, 400, 4000, 20000])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("counts", type=int, nargs="*", default=[40, 400, 4000, 20000])
+    parser.add_argument("--news", type=Path)
+    parser.add_argument("--only", nargs="+", default=[""], help="words in the names of rows")
+    main(**vars(parser.parse_args()))

@@ -17,17 +17,19 @@ JSON = {"Accept": "application/json"}
 
 
 class Server:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, open_files=None):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         words = ["--no-browser", "--port", str(port), "--data-dir", str(folder), *flags]
         command = [sys.executable, "-m", "eigenweb", *words]
+        if open_files:
+            command = ["sh", "-c", f'ulimit -Sn {open_files}; exec "$@"', "sh", *command]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         greeting = ""
         while "Ctrl-C" not in greeting and self.process.poll() is None:
             greeting += self.process.stdout.readline()
         self.url, *self.links = re.findall(r"https?://\S+", greeting)
-        self.peak_bytes = 0
+        self.peak_bytes = self.held_bytes = 0
         threading.Thread(target=self._watch_memory, daemon=True).start()
 
     def _watch_memory(self):
@@ -35,7 +37,7 @@ class Server:
             with contextlib.suppress(psutil.Error):
                 parent = psutil.Process(self.process.pid)
                 held = sum(each.memory_info().rss for each in [parent, *parent.children(True)])
-                self.peak_bytes = max(self.peak_bytes, held)
+                self.peak_bytes, self.held_bytes = max(self.peak_bytes, held), held
             time.sleep(0.25)
 
     def __enter__(self):

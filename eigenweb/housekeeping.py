@@ -1,6 +1,8 @@
 """Opening a laboratory, and keeping it tidy while it runs."""
 
+import ctypes
 import logging
+import platform
 import threading
 import time
 from functools import partial
@@ -43,6 +45,9 @@ def tidy(lab: Lab) -> None:
     lab.jobs.tidy()
     lab.drop_undecided(lambda upload: time.monotonic() - upload.began > settings.QUERY_SECONDS)
     classes.purge_expired(lab)
+    if lab.db.has_leftovers():
+        lab.db.scrub()
+    lab.db.rewrite_if_due()
 
 
 def keep_tidy(lab: Lab) -> None:
@@ -50,7 +55,14 @@ def keep_tidy(lab: Lab) -> None:
         while not lab.closed.wait(_TIDY_SECONDS):
             try:
                 tidy(lab)
+                _give_memory_back()
             except Exception:  # a full disk, say: expiry must go on next time
                 logging.getLogger(__name__).exception("Tidying up failed")
 
     threading.Thread(target=forever, daemon=True).start()
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what a busy minute has freed, until it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

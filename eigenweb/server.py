@@ -17,6 +17,7 @@ from typing import Any
 
 from eigenweb.classroom import network
 from eigenweb.errors import BadInputError
+from eigenweb.gateway import CONNECTIONS, Gateway
 from eigenweb.store.database import Database
 
 # Concurrent fits run ten times slower when each starts its own BLAS threads.
@@ -39,6 +40,15 @@ class Options:
     key: Path | None
     plain_http: bool
     public_url: str | None
+
+
+class _InterruptibleEvent(threading.Event):
+    """On Windows, Ctrl-C cannot end a wait that has no timeout."""
+
+    def wait(self, timeout: float | None = None) -> bool:
+        while timeout is None and not super().wait(0.2):
+            pass
+        return super().wait(timeout or 0)
 
 
 def serve(options: Options) -> None:
@@ -66,6 +76,7 @@ def serve(options: Options) -> None:
         greeting = [f"Students go to {classroom[1][0]}", "Teacher's link (keep it secret):", url]
     greeting += [f"The galleries are kept in {options.data_dir}", "Press Ctrl-C to stop."]
 
+    _raise_file_limit()
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     # glibc would keep a heap for every few threads, and hand each freed array back to the system.
     os.environ.update(
@@ -75,17 +86,17 @@ def serve(options: Options) -> None:
         "eigenweb",
         address=host,
         port=options.port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         http=HTTPModes.http1,
         websockets=False,
-        backpressure=2048,  # a browser keeps up to six connections open
-        blocking_threads=256,  # a slow upload holds one
+        backpressure=CONNECTIONS,
         workers_kill_timeout=1,  # or Ctrl-C waits for a stalled upload
         log_level=LogLevels.error,
         ssl_cert=cert,
         ssl_key=key,
         ssl_protocol_min=SSLProtocols.tls12,
     )
+    server.main_loop_interrupt = _InterruptibleEvent()
     greet = functools.partial(_greet, (here, options.port), greeting, url * options.browser)
     server.on_startup(threading.Thread(target=greet, daemon=True).start)
     loader = functools.partial(_load_app, options.data_dir, classroom)
@@ -101,8 +112,19 @@ def _load_app(folder: Path, classroom: tuple[str, list[str], bool] | None) -> An
     from eigenweb.web import Classroom, create_app, site_of
 
     app = create_app(folder, Classroom(*classroom) if classroom else None)
-    site_of(app).warm_up()
-    return app
+    site_of(app).warm_up(app)
+    return Gateway(app)
+
+
+def _raise_file_limit() -> None:
+    """Each connection is an open file, and macOS starts a program with room for 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(10_240, hard)  # macOS's most
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _end_with_parent() -> None:

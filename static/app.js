@@ -111,3 +111,18 @@ addEventListener("beforeunload", (event) => {
   const text = document.querySelector("[data-unsaved] textarea");
   if (text && text.value !== text.defaultValue && !isSaving) event.preventDefault();
 });
+
+// The address follows the result. Safari throws after 100 changes in 30 seconds, so they are paced.
+let address, pacing;
+function showAddress() {
+  if (address) history.replaceState(null, "", address);
+  pacing = address && setTimeout(showAddress, 400);
+  address = null;
+}
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  address = detail.xhr.getResponseHeader("X-Page-Url") ?? address;
+  if (!pacing) showAddress();
+});
+document.addEventListener("click", ({ target }) => {
+  if (address && target.closest("a[href]")) history.replaceState(null, "", address);
+}, true);

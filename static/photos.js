@@ -19,6 +19,42 @@ function send(form, files) {
 
 // Sending
 
+// The server would reduce a large photo anyway. In a class, doing it here spares it and the Wi-Fi.
+const isLargePhoto = (file) => file.type === "image/jpeg" && file.size > 700_000;
+
+async function reduced(file, side) {
+  const name = file.webkitRelativePath || file.name;
+  if (!isLargePhoto(file)) return new File([file], name);
+  let data = file;
+  try {
+    const photo = await createImageBitmap(file), scale = Math.min(1, side / Math.max(photo.width, photo.height));
+    const size = { width: Math.round(photo.width * scale), height: Math.round(photo.height * scale) };
+    const canvas = Object.assign(document.createElement("canvas"), size), pen = canvas.getContext("2d");
+    // A browser that hides what a canvas holds would send noise in place of the photo.
+    pen.fillStyle = "#123456";
+    pen.fillRect(0, 0, 1, 1);
+    const isTrue = [0x12, 0x34, 0x56].every((level, n) => Math.abs(pen.getImageData(0, 0, 1, 1).data[n] - level) < 3);
+    pen.imageSmoothingQuality = "high";
+    pen.drawImage(photo, 0, 0, size.width, size.height);
+    photo.close();
+    if (isTrue && scale < 1) data = (await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92))) ?? file;
+  } catch {} // The server reads it as it is, or says what is wrong with it.
+  return new File([data], name, { type: file.type });
+}
+
+document.addEventListener("htmx:confirm", async (event) => {
+  const form = event.target, side = form.dataset?.reduces;
+  const input = side && [...form.querySelectorAll(".picker")].find((each) => [...each.files].some(isLargePhoto));
+  if (!input) return;
+  event.preventDefault();
+  form.classList.add("htmx-request");
+  const smaller = new DataTransfer();
+  for (const file of [...input.files]) smaller.items.add(await reduced(file, side));
+  input.files = smaller.files;
+  form.classList.remove("htmx-request");
+  event.detail.issueRequest(true);
+});
+
 // A phone's own camera, where the page cannot show a live one.
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[capture]") && target.form.elements.camera) target.form.elements.camera.value = "yes";

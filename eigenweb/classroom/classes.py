@@ -127,11 +127,12 @@ def _erase(lab: Lab, group: Class, leaving: list[Student], delete: Callable[[], 
     private = [each for each in collections.every(lab.db) if each.student_id in ids]
     with lab.changing(shared.id):
         delete()
+        lab.db.make_rewrite_due()
     for each in private:
         lab.forget(each.id)
     lab.jobs.stop(lambda job: job.owner in ids)
     lab.queries.forget(lambda query: query.owner in ids)
-    lab.db.rewrite()
+    lab.db.rewrite_if_due()
 
 
 def new_code(length: int) -> str:

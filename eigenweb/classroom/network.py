@@ -3,12 +3,19 @@
 import datetime
 import ipaddress
 import os
+import re
 import time
 from pathlib import Path
 
 # Apple devices refuse a certificate that lasts more than 825 days.
 _LIFE_DAYS, _RENEW_DAYS = 800, 730
-_VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "hyper-v")
+# Windows gives an adapter's description, and other systems a short name.
+_VIRTUAL_ADAPTER = re.compile(
+    r"^(docker|br-|veth|virbr|vmnet|vbox|utun|tun|wg|zt)"
+    r"|virtualbox|vmware|hyper-v|parallels|vpn|tap-windows|wintun|wireguard|tailscale|zerotier"
+    r"|anyconnect|pangp|loopback|bluetooth",
+    re.IGNORECASE,
+)
 
 
 def addresses() -> list[str]:
@@ -16,7 +23,7 @@ def addresses() -> list[str]:
     import ifaddr
 
     found = [
-        (adapter.nice_name.lower().startswith(_VIRTUAL_ADAPTERS), address.is_link_local, each.ip)
+        (bool(_VIRTUAL_ADAPTER.search(adapter.nice_name)), address.is_link_local, each.ip)
         for adapter in ifaddr.get_adapters()
         for each in adapter.ips
         if isinstance(each.ip, str) and not (address := ipaddress.ip_address(each.ip)).is_loopback

@@ -48,7 +48,7 @@ class Usual(NamedTuple):
 
     stranger_spread: float
     same_spread: float
-    # With p people, the spreads grow by this × (0.1 + 1 / (p − 1)), to be safe.
+    # With p people, the spreads grow by this × (0.2 + 1 / (p − 1)), to be safe.
     caution: float = 0
     # For angles: a stranger's cosine with one of p people spreads by at least a + b·ln p.
     chance: tuple[float, float] = (0, 0)
@@ -109,7 +109,7 @@ class Calibration:
             usual = max(usual, 0.75 / math.sqrt(self.coordinates))
         weight = self.people - 2
         spread = (weight * own + USUAL_WEIGHT * usual) / (weight + USUAL_WEIGHT)
-        return middle, spread * (1 + self.usual.caution * (0.1 + 1 / (self.people - 1)))
+        return middle, spread * (1 + self.usual.caution * (0.2 + 1 / (self.people - 1)))
 
 
 def as_printed(value: float, rounding: Callable[[float], int] = round) -> float:
@@ -153,15 +153,20 @@ def calibrate(
     rows: Array,
     labels: Ints,
     recipe: Recipe,
-    pca_of: Callable[[int], Eigenfaces | None] = lambda _: None,
+    pca_of: Callable[[int | None], Eigenfaces | None] = lambda _: None,
 ) -> Calibration:
     """From the training features (n, d). `pca_of` may know the PCA step of each turn already."""
     is_whole = keeps_whole_space(recipe, len(rows))
     if not is_whole and keeps_whole_space(recipe, 0):  # nor may a smaller rehearsal keep it
         recipe = replace(recipe, components=LARGEST_OWN_CHOICE)
     recipe, same, others = replace(recipe, classifier="nearest"), [np.empty(0)], []
-    coordinates = rows.shape[1]
-    for turn, (kept, probes, strangers) in enumerate(steps(rehearsals(labels))):
+    coordinates, turns, whole_gap = rows.shape[1], rehearsals(labels), 0.0
+    # Fisher's space shrinks as it learns from more photos. So a rehearsal's distances are scaled
+    # by how far apart people lie in the real model, against how far in the rehearsal.
+    if turns and recipe.row.fisher and not recipe.row.fisher.keeps_all:
+        points = learn(rows, labels, recipe, pca_of(None)).training_points(rows)
+        whole_gap = _gap_between_people(Matcher(points, labels, recipe))
+    for turn, (kept, probes, strangers) in enumerate(steps(turns)):
         own_rows, own_labels = rows[kept], labels[kept]
         try:
             projection = learn(own_rows, own_labels, recipe, pca_of(turn))
@@ -169,6 +174,8 @@ def calibrate(
             continue
         matcher = Matcher(projection.training_points(own_rows), own_labels, recipe)
         distances = matcher.distances(projection.embed(rows[np.r_[probes, strangers]]))
+        if whole_gap:
+            distances *= min(1, whole_gap / (_gap_between_people(matcher) or whole_gap))
         coordinates = min(coordinates, matcher.points.shape[1])
         is_own = labels[probes, None] == own_labels
         same.append(distances[: len(probes)].min(axis=1, where=is_own, initial=np.inf))
@@ -179,6 +186,14 @@ def calibrate(
     if is_whole and recipe.distance == "cosine":
         usual = ANGLES_WITH_PRIOR if recipe.uses_prior else ANGLES
     return Calibration(own, _without_twins(others, own), count_people(labels), coordinates, usual)
+
+
+def _gap_between_people(matcher: Matcher) -> float:
+    """The usual distance from a training photo to the nearest one of another person."""
+    some = _some(matcher.labels != UNLABELLED)
+    is_other = matcher.labels[some, None] != matcher.labels
+    distances = matcher.distances(matcher.points[some])
+    return float(np.median(distances.min(axis=1, where=is_other, initial=np.inf)))
 
 
 class _Neighbours(NamedTuple):

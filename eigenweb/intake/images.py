@@ -3,8 +3,9 @@
 import hashlib
 import io
 import re
+import threading
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +21,7 @@ from eigenweb.intake.members import damaged, empty, is_text
 # front, and any later one makes Pillow import all its plugins.
 _FORMATS = ("JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
 _TEXT = re.compile(rb"(?!P[1-7fF]\s)[\t\n\r -~]{32}")
+_HUGE_PIXELS, _one_huge_picture = 30_000_000, threading.Lock()
 
 # Pillow warns of damaged metadata, which is dropped, and of sizes, which are checked here.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -48,10 +50,13 @@ class Picture:
 
     def _digest(self) -> str:
         pixels = self.image.tobytes()
-        # Most colour photos show their colour within the first few thousand pixels.
-        parts = (pixels[:9000], pixels)
-        if self.image.mode == "RGB" and all(p[0::3] == p[1::3] == p[2::3] for p in parts):
-            pixels = pixels[0::3]
+        if self.image.mode == "RGB":
+            red, green, blue = np.frombuffer(pixels, np.uint8).reshape(-1, 3).T
+            # Most colour photos show their colour within the first few thousand pixels.
+            if all(
+                np.array_equal(red[:n], each[:n]) for n in (3000, None) for each in (green, blue)
+            ):
+                pixels = red.tobytes()
         return hashlib.sha256(b"%dx%d:" % self.image.size + pixels).hexdigest()
 
 
@@ -68,6 +73,10 @@ def decode(data: bytes, name: str) -> Picture:
         return _picture(_open(data, name), data)
     except BadInputError:
         raise
+    except MemoryError:
+        raise TooLargeError(
+            f"There is not enough free memory to read {name}; save a smaller copy."
+        ) from None
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except UnidentifiedImageError:
@@ -147,6 +156,9 @@ def _picture(image: Image.Image, data: bytes) -> Picture:
     # pixels decode at a quarter of their size.
     if too_large and image.format in ("JPEG", "MPO"):
         image.draft(None, (max(1, size[0] * 19 // 20), max(1, size[1] * 19 // 20)))
+    if image.width * image.height > _HUGE_PIXELS:
+        with _one_huge_picture, closing(image):
+            image = _reduced_in_strips(image)
     image.load()
     is_plain_jpeg = image.format in ("JPEG", "MPO") and image.mode in ("L", "RGB")
     with suppress(Exception):  # A viewer shows a photo even if its metadata is damaged.
@@ -160,10 +172,31 @@ def _picture(image: Image.Image, data: bytes) -> Picture:
     return _reduced(image, size)
 
 
+def _reduced_in_strips(image: Image.Image) -> Image.Image:
+    """Turning or converting the whole picture would copy it several times."""
+    factor = max(image.size) // (2 * settings.STORED_SIDE)
+    image.load()
+    strips, step = [], 64 * factor
+    for top in range(0, image.height, step):
+        strip = image.crop((0, top, image.width, min(top + step, image.height)))
+        if _is_deep(image):  # its levels depend on the range of the whole
+            strips.append(np.asarray(strip)[::factor, ::factor].copy())
+        else:
+            strips.append(np.asarray(_as_shown(strip).reduce(factor)))
+    small = Image.fromarray(np.concatenate(strips))
+    with suppress(Exception):
+        small.getexif().update(image.getexif())
+    return small
+
+
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode == "F" or image.mode.startswith("I")
+
+
 def _as_shown(image: Image.Image) -> Image.Image:
     """The image in mode L or RGB."""
     # `convert` would clip 16-bit pixels to white and turn floats black.
-    if image.mode == "F" or image.mode.startswith("I"):
+    if _is_deep(image):
         return Image.fromarray(to_levels(np.asarray(image)))
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         from PIL import ImageCms

@@ -1,5 +1,6 @@
 """The laboratory of one data folder: its store, cache and jobs."""
 
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ class Lab:
     def __init__(self, folder: Path, *, classroom: bool = False) -> None:
         self.folder, self.classroom = folder, classroom
         self.db = Database(folder)
+        # Temporary files may hold faces, and this folder is emptied at each start.
+        tempfile.tempdir = str(self.db.incoming)
         self.cache = Cache(settings.CLASS_CACHE_BYTES if classroom else settings.CACHE_BYTES)
         self.jobs, self.frames = Jobs(), FrameGate()
         self.queries = HeldQueries()
@@ -31,10 +34,13 @@ class Lab:
         self.closed.set()
         self.jobs.stop(lambda _: True)
         self.db.close()
+        if tempfile.tempdir == str(self.db.incoming):
+            tempfile.tempdir = None
 
     @contextmanager
     def changing(self, collection_id: str, *, keep_derived: bool = False) -> Iterator[None]:
         """One transaction on a collection, after which nothing made from its old state is left."""
+        self.db.reserve.release_if_needed()
         with self.db.write():
             yield
             collections.advance(self.db, collection_id)

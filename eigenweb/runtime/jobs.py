@@ -4,7 +4,7 @@ import math
 import secrets
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, nullcontext
@@ -13,15 +13,12 @@ from typing import Any, TypeVar
 from eigenweb import settings
 from eigenweb.errors import CancelledError, NotFoundError, TooManyError
 from eigenweb.progress import reporting
+from eigenweb.runtime.turns import BACKGROUND, Owner, Turns
 from eigenweb.threads import CORES
 
 T = TypeVar("T")
-Owner = str | None  # None is whoever runs the server
 
-_SLICE_SECONDS = 0.1
 _UNWATCHED_SECONDS, _UNCLAIMED_SECONDS = 5, 60
-# Work that has begun holds its memory while it waits for another turn.
-_BEGUN_PER_OWNER = 2
 
 
 class PendingError(Exception):
@@ -29,51 +26,6 @@ class PendingError(Exception):
 
     def __init__(self, job: "Job") -> None:
         self.job = job
-
-
-class Turns:
-    """Hands the cores to heavy work, first to the owner who has used them least."""
-
-    def __init__(self, cores: int) -> None:
-        self.cores = cores
-        self._changed = threading.Condition()
-        self._waiting: list[Job] = []
-        self._running: dict[Job, float] = {}
-        self._spent: defaultdict[Owner, float] = defaultdict(float)
-        self._places: dict[Owner, threading.Semaphore] = {}
-
-    def places_of(self, owner: Owner) -> threading.Semaphore:
-        with self._changed:
-            return self._places.setdefault(owner, threading.Semaphore(_BEGUN_PER_OWNER))
-
-    def forgive(self, owner: Owner) -> None:
-        """Forget the time that an owner has had."""
-        with self._changed:
-            self._spent.pop(owner, None)
-
-    def take(self, job: "Job") -> None:
-        with self._changed:
-            self._waiting.append(job)
-            while len(self._running) >= self.cores or job is not self._next():
-                self._changed.wait(1)
-            self._waiting.remove(job)
-            self._running[job] = time.monotonic()
-            self._changed.notify_all()
-
-    def give_back(self, job: "Job") -> None:
-        with self._changed:
-            self._spent[job.owner] += time.monotonic() - self._running.pop(job)
-            self._changed.notify_all()
-
-    def share(self, job: "Job") -> None:
-        """Let others go first if this job has had its slice."""
-        since = self._running.get(job)
-        if since and self._waiting and time.monotonic() - since > _SLICE_SECONDS:
-            self.give_back(job)
-            self.take(job)
-
-    def _next(self) -> "Job":
-        return min(self._waiting, key=lambda job: self._spent[job.owner])
 
 
 class Job:
@@ -93,7 +45,8 @@ class Job:
     def progress(self, share: float) -> None:
         """Heavy work calls this often: it is where a job is cancelled or gives way."""
         self.share = share
-        self._turns.share(self)
+        if self._has_core:
+            self._turns.share(self.owner)
         if not self.watchers and time.monotonic() - self.last_watched > _UNWATCHED_SECONDS:
             self.cancelled = True
         if self.cancelled:
@@ -110,27 +63,29 @@ class Job:
 
     def wait_for(self, result: futures.Future[Any]) -> None:
         """Leave the core to others until another job has the result."""
-        if self._has_core:
-            self._turns.give_back(self)
+        had_core, self._has_core = self._has_core, False
+        if had_core:
+            self._turns.give_back(self.owner)
         try:
-            while not futures.wait([result], 0.1).done:
+            while not futures.wait([result], 0.25).done:
                 self.progress(0)
         finally:
-            if self._has_core:
-                self._turns.take(self)
+            if had_core:
+                self._turns.take(self.owner)
+            self._has_core = had_core
 
     @contextmanager
     def _core(self) -> Iterator[None]:
         places = self._turns.places_of(self.owner)
         while not places.acquire(timeout=0.1):
             self.progress(0)
-        self._turns.take(self)
+        self._turns.take(self.owner)
         self._has_core = True
         try:
             yield
         finally:
             self._has_core = False
-            self._turns.give_back(self)
+            self._turns.give_back(self.owner)
             places.release()
 
     def rest(self, seconds: float) -> None:
@@ -147,9 +102,18 @@ class Jobs:
         self._turns = Turns(CORES)
         self._lock = threading.RLock()
         self._alive: set[Job] = set()
+        self._last_asked = 0.0
         self._answers: dict[Hashable, Job] = {}  # asked for through `answer`, not yet handed over
 
-    def start(self, owner: Owner, scope: str, key: Hashable, work: Callable[[Job], Any]) -> Job:
+    def start(
+        self,
+        owner: Owner,
+        scope: str,
+        key: Hashable,
+        work: Callable[[Job], Any],
+        *,
+        is_long: bool = False,
+    ) -> Job:
         job = Job(self._turns, owner, scope, key)
         with self._lock:
             theirs = Counter(each.cancelled for each in self._alive if each.owner == owner)
@@ -158,8 +122,9 @@ class Jobs:
             if theirs[False] >= settings.JOBS_PER_VISITOR:
                 self._abandon(lambda each: each.owner == owner and not each.watchers)
             if not theirs:
-                self._turns.forgive(owner)
+                self._turns.forgive(owner, is_long)
             self._alive.add(job)
+            self._last_asked = self._last_asked if owner == BACKGROUND else time.monotonic()
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         return job
 
@@ -170,10 +135,12 @@ class Jobs:
         key: Hashable,
         work: Callable[[Job], T],
         patience: float | None,
+        has_left: Callable[[], bool],
     ) -> T:
         """The work's result, or PendingError if it takes longer than `patience` seconds.
 
-        Asking again with the same key goes on waiting for the same job.
+        Asking again with the same key goes on waiting for the same job. The job is cancelled
+        if the asker `has_left`.
         """
         key = owner, scope, key
         with self._lock:
@@ -181,14 +148,19 @@ class Jobs:
             if job is None or job.cancelled:
                 job = self._answers[key] = self.start(owner, scope, key, work)
             job.watchers += 1
-        finished = futures.wait([job.outcome], patience).done
+        finished = futures.wait([job.outcome], 0.25 if patience is None else patience).done
+        while not finished and patience is None and not has_left():
+            finished = futures.wait([job.outcome], 0.25).done
         with self._lock:
             job.watchers -= 1
             job.last_watched = time.monotonic()
             if self._answers.get(key) is not job:
                 job.cancelled |= not job.watchers
-            elif finished:
+            elif finished or (patience is None and not job.watchers):
                 del self._answers[key]
+                job.cancelled = not finished
+        if not finished and patience is None:
+            raise CancelledError
         if not finished:
             raise PendingError(job)
         result: T = job.outcome.result()
@@ -197,6 +169,11 @@ class Jobs:
     def wait(self, key: Hashable, seconds: float | None) -> None:
         """Until the job with this key has ended, if that is soon."""
         futures.wait([job.outcome for job in self.find(lambda job: job.key == key)], seconds)
+
+    def idle_seconds(self) -> float:
+        """For how long nobody has had work to do."""
+        is_busy = self.find(lambda job: job.owner != BACKGROUND)
+        return 0 if is_busy else time.monotonic() - self._last_asked
 
     def find(self, wanted: Callable[[Job], bool]) -> list[Job]:
         with self._lock:

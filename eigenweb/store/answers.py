@@ -70,3 +70,9 @@ def answered_steps(db: Database, worksheet: str) -> set[str]:
             "SELECT step FROM answers JOIN sheets ON sheet_id = id WHERE worksheet = ?", [worksheet]
         )
         return {step for (step,) in rows}
+
+
+def last_opened(db: Database) -> dict[str, int]:
+    """By worksheet: a number that is larger, the later a student first opened it."""
+    with db.read() as sql:
+        return dict(sql.execute("SELECT worksheet, max(id) FROM sheets GROUP BY worksheet"))

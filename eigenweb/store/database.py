@@ -9,8 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eigenweb.errors import NotFoundError, StorageError
+from eigenweb.store.reserve import Reserve
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+_READERS = 8  # each holds two open files
+_ROWS_A_SCRUB, _DUE = 256, "rewrite due"
 _FULL = "has no room left. Free some disk space, then try again; nothing was changed"
 _READ_ONLY = "cannot be written. Mend its permissions, or choose another with --data-dir"
 _DAMAGED = "holds a damaged eigenweb.db. Restore a backup, or choose another with --data-dir"
@@ -47,7 +50,13 @@ class Database:
             ) from None
         self.incoming = folder / "incoming"  # for files on their way in
         shutil.rmtree(self.incoming, ignore_errors=True)
-        self._readers: queue.LifoQueue[sqlite3.Connection] = queue.LifoQueue()
+        self.reserve = Reserve(folder)
+        self.reserve.release_if_needed()
+        with suppress(OSError):
+            self.incoming.mkdir()
+        self._readers: queue.LifoQueue[sqlite3.Connection | None] = queue.LifoQueue()
+        for _ in range(_READERS):
+            self._readers.put(None)  # each is opened when it is first needed
         self._writing = threading.RLock()
         self._writing_thread: int | None = None
         with self._plain_errors():
@@ -61,12 +70,9 @@ class Database:
             if self._writing_thread == threading.get_ident():
                 yield self._writer
                 return
+            connection = self._readers.get()
             try:
-                connection = self._readers.get_nowait()
-            except queue.Empty:
-                connection = self._connect()
-            try:
-                yield connection
+                yield (connection := connection or self._connect())
             finally:
                 self._readers.put(connection)
 
@@ -77,30 +83,68 @@ class Database:
             if self._writer.in_transaction:
                 yield self._writer
                 return
-            with self._writer:
-                self._writer.execute("BEGIN IMMEDIATE")
-                self._writing_thread = threading.get_ident()
-                try:
+            try:
+                with self._writer:
+                    self._writer.execute("BEGIN IMMEDIATE")
+                    self._writing_thread = threading.get_ident()
                     yield self._writer
-                finally:
-                    self._writing_thread = None
+            except (sqlite3.OperationalError, StorageError):
+                self._empty_log()  # what did not fit would go on filling the disk
+                raise
+            finally:
+                self._writing_thread = None
+
+    def check_room(self, size: int) -> None:
+        """New data is in the log and in the file at once."""
+        if not self.reserve.has_room(2 * size):
+            raise StorageError(f"The data folder {self.folder} {_FULL}.")
 
     def scrub(self) -> None:
-        """Empty the log, which still holds what was just deleted."""
-        with self._writing, self._plain_errors():
+        """Erase what was deleted, and empty the log, which still holds it.
+
+        The deletion itself has happened, so this never fails. It leaves the rest to a later call.
+        """
+        for table, view in [("results", "stale_results"), ("photos", "loose_photos")]:
+            rows = _ROWS_A_SCRUB
+            while rows:
+                try:
+                    with self.write() as sql:
+                        erase = (
+                            f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM {view} LIMIT ?)"
+                        )
+                        rows *= sql.execute(erase, [rows]).rowcount > 0
+                except StorageError:
+                    rows //= 4
+                if rows and not self.reserve.has_room(_ROWS_A_SCRUB * 2 * 10**6):
+                    self._empty_log()
+        self._empty_log()
+        self.reserve.restore()
+
+    def has_leftovers(self) -> bool:
+        with self.read() as sql:
+            any_row = "SELECT 1 FROM loose_photos UNION ALL SELECT 1 FROM stale_results LIMIT 1"
+            return sql.execute(any_row).fetchone() is not None
+
+    def rewrite_if_due(self) -> None:
+        """Write the whole file anew, which also erases stray copies of names and answers."""
+        with suppress(StorageError), self._writing, self._plain_errors():
+            if self._writer.execute(f"SELECT 1 FROM secrets WHERE name = '{_DUE}'").fetchone():
+                self.check_room((self.folder / "eigenweb.db").stat().st_size)
+                self._writer.executescript(f"VACUUM; DELETE FROM secrets WHERE name = '{_DUE}'")
+                self._empty_log()
+
+    def make_rewrite_due(self) -> None:
+        with self.write() as sql:
+            sql.execute("REPLACE INTO secrets VALUES (?, '')", [_DUE])
+
+    def _empty_log(self) -> None:
+        with self._writing, suppress(sqlite3.Error):
             self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
-    def rewrite(self) -> None:
-        """Write the whole file anew, which also erases stray copies of names and answers."""
-        with self._writing, self._plain_errors():
-            self._writer.execute("VACUUM")
-            self.scrub()
-
     def close(self) -> None:
-        with self._writing, suppress(queue.Empty):
-            self._writer.close()
-            while True:
-                self._readers.get_nowait().close()
+        with self._writing:
+            for connection in filter(None, [self._writer, *self._readers.queue]):
+                connection.close()
         self._owner_lock.release()
 
     def _connect(self) -> sqlite3.Connection:

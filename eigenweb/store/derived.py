@@ -8,7 +8,7 @@ from eigenweb.store.database import Database
 
 # Short reads let `Database.scrub` empty the log while a large gallery loads.
 _ROWS_A_READ = 500
-_RESULTS_A_COLLECTION = 12
+_RESULTS_A_COLLECTION, _PART_BYTES = 12, 250_000
 
 
 class Prepared(NamedTuple):
@@ -22,14 +22,20 @@ class Prepared(NamedTuple):
 def prepared(
     db: Database, slot: str, photo_ids: Sequence[int], *, data: bool = True
 ) -> Iterator[Prepared]:
-    columns = "photo_id, stamp, height, width" + (", data" if data else "")
-    table = "prepared" if data else "prepared INDEXED BY prepared_summary"
+    """A copy has its original's row, until it has one of its own."""
     for start in range(0, len(photo_ids), _ROWS_A_READ):
         with db.read() as sql:
             rows = sql.execute(
-                f"SELECT {columns} FROM {table}"
-                " WHERE slot = ? AND photo_id IN (SELECT value FROM json_each(?))",
-                [slot, json.dumps(photo_ids[start : start + _ROWS_A_READ])],
+                "SELECT photos.id, stamp, kept.height, kept.width"
+                + ", data" * data
+                + " FROM photos"
+                " CROSS JOIN prepared AS kept"
+                + " INDEXED BY prepared_summary"
+                * (not data)
+                + " ON slot = :slot AND photo_id = iif(original_id IS NULL OR EXISTS (SELECT 1 FROM"
+                " prepared WHERE photo_id = photos.id AND slot = :slot), photos.id, original_id)"
+                " WHERE photos.id IN (SELECT value FROM json_each(:ids))",
+                {"slot": slot, "ids": json.dumps(photo_ids[start : start + _ROWS_A_READ])},
             ).fetchall()
         yield from (Prepared(*row) for row in rows)
 
@@ -44,24 +50,30 @@ def keep_prepared(db: Database, slot: str, rows: Iterable[Prepared]) -> None:
         )
 
 
-def result(db: Database, collection_id: str, key: str) -> bytes | None:
+def result(db: Database, collection_id: str, key: str) -> bytes:
     with db.read() as sql:
-        row = sql.execute(
-            "SELECT data FROM results WHERE collection_id = ? AND key = ?", [collection_id, key]
-        ).fetchone()
-    return bytes(row[0]) if row else None
+        rows = sql.execute(
+            "SELECT data FROM results WHERE collection_id = ? AND key = ? ORDER BY rowid",
+            [collection_id, key],
+        )
+        return b"".join(part for (part,) in rows)
 
 
 def keep_result(db: Database, collection_id: str, revision: int, key: str, data: bytes) -> None:
     """Keep the newest few. A result of an earlier revision may hold a deleted photo: drop it."""
+    db.check_room(len(data))
     with db.write() as sql:
         sql.execute(
-            "REPLACE INTO results (collection_id, key, data)"
-            " SELECT id, ?, ? FROM collections WHERE id = ? AND revision = ?",
-            [key, data, collection_id, revision],
+            "DELETE FROM results WHERE collection_id = :id AND (key = :key OR key IN (SELECT key"
+            " FROM results WHERE collection_id = :id GROUP BY key ORDER BY max(rowid) DESC"
+            " LIMIT -1 OFFSET :others))",
+            {"id": collection_id, "key": key, "others": _RESULTS_A_COLLECTION - 1},
         )
-        sql.execute(
-            "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results"
-            " WHERE collection_id = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            [collection_id, _RESULTS_A_COLLECTION],
+        sql.executemany(
+            "INSERT INTO results (collection_id, revision, key, data)"
+            " SELECT id, revision, ?, ? FROM collections WHERE id = ? AND revision = ?",
+            (
+                (key, data[at : at + _PART_BYTES], collection_id, revision)
+                for at in range(0, len(data), _PART_BYTES)
+            ),
         )

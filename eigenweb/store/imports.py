@@ -26,7 +26,8 @@ def end(db: Database, import_id: str, state: str, report: dict[str, Any]) -> Non
     """Record how it ended. Only the published photos of an import that is done stay."""
     with db.write() as sql:
         sql.execute(
-            "DELETE FROM photos WHERE import_id = ? AND (collection_id IS NULL OR ? != 'done')",
+            "UPDATE photos SET collection_id = NULL, import_id = NULL"
+            " WHERE import_id = ? AND (collection_id IS NULL OR ? != 'done')",
             [import_id, state],
         )
         sql.execute(

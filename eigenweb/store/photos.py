@@ -1,5 +1,6 @@
 """Photos: their labels and their pixels."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -51,14 +52,27 @@ def picture(db: Database, photo_id: int, *, thumbnail: bool = False) -> bytes | 
     column = "thumbnail" if thumbnail else "data"
     with db.read() as sql:
         row = sql.execute(
-            f"SELECT {column} FROM pictures WHERE photo_id = ?", [photo_id]
+            f"SELECT {column} FROM pictures"
+            " JOIN photos ON photo_id = ifnull(original_id, id) WHERE id = ?",
+            [photo_id],
         ).fetchone()
     return bytes(row[0]) if row else None
 
 
-def stage(db: Database, import_id: str, batch: Iterable[tuple[Photo, bytes, bytes]]) -> list[Photo]:
+def thumbnails(db: Database, photo_ids: list[int]) -> dict[int, bytes]:
+    with db.read() as sql:
+        rows = sql.execute(
+            "SELECT id, thumbnail FROM photos JOIN pictures ON photo_id = ifnull(original_id, id)"
+            " WHERE id IN (SELECT value FROM json_each(?))",
+            [json.dumps(photo_ids)],
+        )
+        return dict(rows)
+
+
+def stage(db: Database, import_id: str, batch: list[tuple[Photo, bytes, bytes]]) -> list[Photo]:
     """Store photos, each with its thumbnail and data, in no collection yet. Gives them ids."""
     staged = []
+    db.check_room(sum(len(thumbnail) + len(data) for _, thumbnail, data in batch))
     with db.write() as sql:
         for photo, thumbnail, data in batch:
             cursor = sql.execute(
@@ -101,30 +115,34 @@ def change(db: Database, column: str, values: dict[int, str | None]) -> None:
 
 
 def delete(db: Database, photo_ids: Iterable[int]) -> None:
+    """The next `Database.scrub` erases them."""
     with db.write() as sql:
-        sql.executemany("DELETE FROM photos WHERE id = ?", [(each,) for each in photo_ids])
+        sql.executemany(
+            "UPDATE photos SET collection_id = NULL, import_id = NULL WHERE id = ?",
+            [(each,) for each in photo_ids],
+        )
 
 
 def copy(db: Database, source_id: str, target_id: str, student_id: str | None) -> None:
-    """Copy every photo of one collection into another, with what was prepared from it."""
+    """Copy every photo of one collection into another. No pixels are written."""
+    kept = "name, person, gallery, digest, width, height, bytes, crop, framing"
     with db.write() as sql:
-        rows = sql.execute("SELECT id FROM photos WHERE collection_id = ?", [source_id]).fetchall()
-        kept = "name, person, gallery, digest, width, height, bytes, crop, framing"
-        for (photo_id,) in rows:
-            copy_id = sql.execute(
-                f"INSERT INTO photos (collection_id, student_id, {kept})"
-                f" SELECT ?, ?, {kept} FROM photos WHERE id = ?",
-                [target_id, student_id, photo_id],
-            ).lastrowid
-            for table, columns in [
-                ("pictures", "thumbnail, data"),
-                ("prepared", "slot, stamp, height, width, data"),
-            ]:
-                sql.execute(
-                    f"INSERT INTO {table} (photo_id, {columns})"
-                    f" SELECT ?, {columns} FROM {table} WHERE photo_id = ?",
-                    [copy_id, photo_id],
-                )
+        sql.execute(
+            f"INSERT INTO photos (collection_id, student_id, original_id, {kept}) SELECT ?, ?,"
+            f" ifnull(original_id, id), {kept} FROM photos WHERE collection_id = ? ORDER BY id",
+            [target_id, student_id, source_id],
+        )
+
+
+def copied_from(db: Database, photo_id: int) -> str | None:
+    """The collection that holds this photo's original, if it is a copy."""
+    with db.read() as sql:
+        row = sql.execute(
+            "SELECT original.collection_id FROM photos JOIN photos AS original"
+            " ON original.id = photos.original_id WHERE photos.id = ?",
+            [photo_id],
+        ).fetchone()
+    return row[0] if row else None
 
 
 def usage(db: Database, column: str, owner_id: str) -> Usage:

@@ -53,7 +53,7 @@ def show(page: str) -> Response:
     g.recipe = result.recipe
     response = respond(template_of(page), result)
     if is_fragment() and request.headers.get("HX-Target") == "result":
-        response.headers["HX-Replace-Url"] = here()
+        response.headers["X-Page-Url"] = here()
     return response
 
 

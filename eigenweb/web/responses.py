@@ -2,6 +2,8 @@
 
 import errno
 import io
+import threading
+from contextlib import nullcontext
 from typing import IO, Any
 
 import flask
@@ -25,6 +27,8 @@ from eigenweb.web.guards import DOCUMENT_POLICY
 from eigenweb.web.site import wants_json
 from eigenweb.web.template_helpers import here, link
 
+# Python renders one page at a time anyway. Without a queue, a save would wait among them all.
+_rendering = threading.Semaphore(2)
 _PLAIN_WORDS = {
     404: "There is no such page. Check the address, or start again from the collections.",
     405: "That address does not take this kind of request.",
@@ -40,9 +44,9 @@ def respond(template: str, result: Any, status: int = 200, **context: Any) -> Re
     if wants_json():
         response = flask.jsonify(plain(result))
     else:
-        response = Response(
-            render_template(template, result=result, fragment=is_fragment(), **context)
-        )
+        with _rendering if request.method == "GET" else nullcontext():
+            html = render_template(template, result=result, fragment=is_fragment(), **context)
+        response = Response(html)
     response.status_code = status
     return response
 
@@ -89,7 +93,7 @@ def explain(error: Exception) -> Response:
                 {"HX-Retarget": "#bar", "HX-Reselect": "#bar", "HX-Reswap": "outerHTML"}
             )
         elif request.headers.get("HX-Target") == "result":  # so that a reload keeps the choice
-            response.headers["HX-Replace-Url"] = here()
+            response.headers["X-Page-Url"] = here()
         return response
     if isinstance(error, QueryGoneError) and not wants_json() and "chart" not in request.args:
         page = (request.view_args or {}).get("page", "match").partition("/")[0]

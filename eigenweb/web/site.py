@@ -11,6 +11,7 @@ from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
 
 from eigenweb import housekeeping, settings
+from eigenweb.classroom import warming
 from eigenweb.classroom.marking.edits import Edit
 from eigenweb.classroom.rate_limiter import CodeRateLimiter
 from eigenweb.core.evaluation.splits import Split
@@ -51,12 +52,16 @@ class Site:
                 housekeeping.keep_tidy(self._lab)
             return self._lab
 
-    def warm_up(self) -> None:
+    def warm_up(self, app: Flask) -> None:
         """Open the data folder now, and load the slow libraries before a page needs them."""
 
         def load() -> None:
             importlib.import_module("eigenweb.figures.drawing")
             find_faces(read_sample()[0].image)
+            if self.classroom:  # or else a hundred requests would each compile the same template
+                for name in app.jinja_env.list_templates(["html"]):
+                    app.jinja_env.get_template(name)
+                warming.keep_warm(self.lab)
 
         _ = self.lab
         loading = threading.Timer(0.5, load)
@@ -102,8 +107,9 @@ def work_on(
     patient = wait or wants_json() or not reading
     key = object() if patient else request.full_path
     patience = None if patient else settings.PATIENCE_SECONDS
+    has_left = request.environ.get("eigenweb.has_left", lambda: False)
     return stored_source.work_on(
-        lab(), g.visitor.id, collection_id or g.collection.id, key, work, patience
+        lab(), g.visitor.id, collection_id or g.collection.id, key, work, patience, has_left
     )
 
 

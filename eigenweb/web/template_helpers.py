@@ -9,6 +9,8 @@ import pkgutil
 import textwrap
 import time
 import zlib
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlencode
 
@@ -27,11 +29,11 @@ from eigenweb.core.evaluation.disturbances import DISTURBANCES
 from eigenweb.core.methods import DEFAULT_METHODS, METHODS
 from eigenweb.figures import pictures
 from eigenweb.figures.text import to_html
-from eigenweb.lab.access import Right
+from eigenweb.lab.access import SAMPLE, Right
 from eigenweb.lab.galleries import quotas
 from eigenweb.lab.pages.evaluate import curves
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
-from eigenweb.web.site import ASSETS, joined, site_of
+from eigenweb.web.site import ASSETS, joined, lab, site_of
 
 _QUERY_NAMES = ("photo", "query", "box")
 # Besides the recipe and the split, what follows the user among the pages of a tab.
@@ -43,7 +45,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         {
             each.__name__: each
-            for each in (asset, asset_text, link, here, state, source, inline, mixture)
+            for each in (asset, asset_text, link, here, state, source, inline, mixture, kept)
         },
         site=site_of(app),
         settings=settings,
@@ -126,6 +128,14 @@ def inline(values: Any, kind: str = "grey", reach: float | None = None) -> str:
     return pictures.data_url(encode(pictures.grey(values)))
 
 
+def kept(caller: Callable[[], str]) -> str:
+    """A costly part of a page that is the same for everyone. Only the sample never changes."""
+    if g.collection.id != SAMPLE:
+        return caller()
+    cache = lab().cache
+    return cache.get(cache.scope(SAMPLE), request.full_path, caller, _wait)
+
+
 def mixture(mean: Array, moves: Array) -> str:
     """A picture and some changes to it, which `mix` in figures.js adds up. Each is in bytes."""
     reaches = np.abs(moves).max(axis=(1, 2), keepdims=True) / 127 + 1e-9
@@ -160,6 +170,10 @@ def duration(seconds: float) -> str:
 
 def date(seconds: float) -> str:
     return time.strftime("%d %B %Y, %H:%M", time.localtime(seconds)).lstrip("0")
+
+
+def _wait(other: Future[Any]) -> None:
+    other.exception()
 
 
 def crc(text: str) -> int:

@@ -100,7 +100,9 @@ def described_rows(inputs: Inputs, recipe: Recipe) -> tuple[Array, Array]:
     """What is learned from, and what is tested, one row a photo."""
     rows: Array = describe(inputs.faces, recipe) if inputs.features is None else inputs.features
     if inputs.test_faces is not None:
-        return rows, describe(inputs.test_faces, recipe)
+        tested, queries = np.unique(np.concatenate([test for _, test in inputs.folds])), rows.copy()
+        queries[tested] = describe(inputs.test_faces[tested], recipe)
+        return rows, queries
     if len(inputs.folds) > FEW_FOLDS and min(len(training) for training, _ in inputs.folds) > 2:
         rows = shorten(rows, recipe)
     return rows, rows

@@ -77,7 +77,9 @@ class Cost(NamedTuple):
 def correct_by_distance(inputs: Inputs, recipe: Recipe) -> tuple[dict[str, int], Cost]:
     """The test photos named rightly under each distance, and what the first fold's model costs."""
     faces, labels, folds = inputs[:3]
-    whole, short = (described_rows(inputs._replace(folds=f), recipe) for f in (folds[:1], folds))
+    short = described_rows(inputs, recipe)
+    is_short = short[0].dtype != np.uint8  # then the cost would not be that of the real model
+    whole = described_rows(inputs._replace(folds=folds[:1]), recipe) if is_short else short
     correct, costs = dict.fromkeys(DISTANCES, 0), list[Cost]()
     for training, test in steps(folds):
         rows, query_rows = short if costs else whole

@@ -4,13 +4,15 @@ import itertools
 from dataclasses import dataclass
 
 from eigenweb.errors import BadInputError
+from eigenweb.figures import pictures
 from eigenweb.lab.arrivals import spelling
 from eigenweb.lab.galleries import marks
 from eigenweb.lab.galleries.marks import Mark
 from eigenweb.lab.models.snapshot import GALLERIES
+from eigenweb.lab.models.stored_faces import ChangedError
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import Params
-from eigenweb.store import imports
+from eigenweb.store import imports, photos
 from eigenweb.store.photos import Photo
 
 PHOTOS_A_PAGE = 60
@@ -22,6 +24,7 @@ class Tile:
     name: str
     mark: str | None
     mark_kind: str | None
+    picture: bytes  # in the page, because a request for each would be sixty
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def browse(source: StoredSource, params: Params) -> Galleries:
     snapshot, marked = source.snapshot, marks.of(source)
     found = _search(source, params)
     page, pages, shown = params.page(len(found), PHOTOS_A_PAGE)
+    tiles = _pictures(source, found[shown], params.choice("show", "photos", "faces") == "faces")
     training = sum(photo.gallery == "training" for photo in snapshot.photos)
     return Galleries(
         id=source.collection.id,
@@ -76,7 +80,7 @@ def browse(source: StoredSource, params: Params) -> Galleries:
         page=page,
         pages=pages,
         groups=[
-            Group(person, [_tile(photo, marked.get(photo.id)) for photo in theirs])
+            Group(person, [_tile(photo, marked.get(photo.id), tiles[photo.id]) for photo in theirs])
             for person, theirs in itertools.groupby(found[shown], lambda photo: photo.person)
         ],
     )
@@ -111,6 +115,17 @@ def _search(source: StoredSource, params: Params) -> list[Photo]:
     return [p for p in found if (p.id in marked if gallery == "marked" else p.gallery == gallery)]
 
 
-def _tile(photo: Photo, mark: Mark | None) -> Tile:
+def _pictures(source: StoredSource, shown: list[Photo], as_faces: bool) -> dict[int, bytes]:
+    """A photo with several faces shows the one that was taken."""
+    snapshot = source.snapshot
+    found = photos.thumbnails(source.lab.db, [photo.id for photo in shown])
+    if len(found) < len(shown):
+        raise ChangedError
+    faces = dict(source.faces([photo for photo in shown if as_faces and photo.id in snapshot.rows]))
+    faces |= {p.id: snapshot.picks[p.id].face for p in shown if p.id in snapshot.picks}
+    return found | {each: pictures.jpeg(pictures.grey(face)) for each, face in faces.items()}
+
+
+def _tile(photo: Photo, mark: Mark | None, picture: bytes) -> Tile:
     kind, text = mark or (None, None)
-    return Tile(photo.id, photo.name, text, kind)
+    return Tile(photo.id, photo.name, text, kind, picture)

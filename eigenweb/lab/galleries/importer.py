@@ -109,7 +109,7 @@ def _begin(
 
     imports.begin(lab.db, import_id, collection.id, visitor.id)
     with _recording_failure(lab, import_id):
-        return lab.jobs.start(visitor.id, collection.id, import_id, work)
+        return lab.jobs.start(visitor.id, collection.id, import_id, work, is_long=True)
 
 
 def _add(

@@ -35,11 +35,13 @@ def of(source: Source) -> dict[int, Mark]:
     missed = {photo.id: Mark("no face", "No face found") for photo in snapshot.faceless}
     for photo_id, pick in snapshot.picks.items():
         marks[photo_id] = Mark("several faces", f"{pick.among} faces: is this the right one?")
-    return marks | _misfiled(source) | copies(source) | missed
+    marks |= {snapshot.usable[row].id: mark for row, mark in _misfiled(source).items()}
+    return marks | copies(source) | missed
 
 
+@derived("Checking the photos", shared=True)
 def _misfiled(source: Source) -> dict[int, Mark]:
-    """Photos that are far more like another person's photos than like the rest of their own."""
+    """By row: photos far more like another person's photos than like the rest of their own."""
     snapshot = source.snapshot
     if len(snapshot.people) < 2 or len(snapshot.photos) > settings.LABEL_CHECK_PHOTOS:
         return {}
@@ -54,7 +56,7 @@ def _misfiled(source: Source) -> dict[int, Mark]:
     others[np.arange(len(labels)), labels] = -1
     doubted = (others.max(axis=1) > np.maximum(own, 0) + _FAR_MORE_ALIKE) & (counts[labels] > 2)
     return {
-        dataset.photos[row].id: Mark("misfiled", f"Looks more like {snapshot.people[other]}")
+        int(row): Mark("misfiled", f"Looks more like {snapshot.people[other]}")
         for row, other in zip(named[doubted], others.argmax(axis=1)[doubted], strict=True)
     }
 

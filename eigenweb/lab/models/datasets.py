@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core.arrays import UNLABELLED
+from eigenweb.core.arrays import Bytes
 from eigenweb.core.recipe import Recipe, Size
 from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.framing.choice import uniform_size
@@ -19,7 +19,9 @@ from eigenweb.progress import blocks
 
 
 def load(source: Source, recipe: Recipe) -> Dataset:
-    return _at_size(source, recipe.size or source.snapshot.size)
+    snapshot = source.snapshot
+    faces = _faces(source, recipe.size or snapshot.size)
+    return Dataset(snapshot, snapshot.usable, faces, snapshot.labels, snapshot.rows)
 
 
 def for_training(source: Source, recipe: Recipe) -> Dataset:
@@ -34,29 +36,26 @@ def for_training(source: Source, recipe: Recipe) -> Dataset:
     return load(source, recipe)
 
 
-@derived("Loading the faces")
-def _at_size(source: Source, size: Size) -> Dataset:
+@derived("Loading the faces", shared=True)
+def _faces(source: Source, size: Size) -> Bytes:
     snapshot, pixels = source.snapshot, math.prod(size)
-    photos = snapshot.training + snapshot.test
+    photos = snapshot.usable
     if pixels > math.prod(snapshot.size) and len(photos) * pixels > settings.ENLARGED_BYTES:
         raise TooLargeError(
             f"{len(photos):,} faces are too many to enlarge. Use {snapshot.size} or less."
         )
-    rows = {photo.id: row for row, photo in enumerate(photos)}
     faces = np.empty((len(photos), size.height, size.width), np.uint8)
     for part in blocks(len(photos), 500):
         for photo_id, face in source.faces(photos[part]):
             pick = snapshot.picks.get(photo_id)
-            faces[rows[photo_id]] = fit_face(pick.face if pick else face, size)
-    numbers: dict[str | None, int] = {name: i for i, name in enumerate(snapshot.people)}
-    labels = np.array([numbers.get(photo.person, UNLABELLED) for photo in photos], dtype=np.intp)
-    return Dataset(snapshot, photos, faces, labels, rows)
+            faces[snapshot.rows[photo_id]] = fit_face(pick.face if pick else face, size)
+    return faces
 
 
-@derived("Studying the gallery")
+@derived("Studying the gallery", shared=True)
 def cropped_gallery(source: Source, size: Size) -> CroppedGallery:
     sizes = [photo.size for photo in source.snapshot.training]
-    return CroppedGallery(_at_size(source, size).training_faces, uniform_size(sizes))
+    return CroppedGallery(load(source, Recipe(size=size)).training_faces, uniform_size(sizes))
 
 
 def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) -> Framed:

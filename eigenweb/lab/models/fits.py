@@ -96,14 +96,14 @@ def is_complete(found: Eigenfaces) -> bool:
     return bool(found.eigenvalues.sum() > found.total_variance * (1 - 1e-6))
 
 
-@derived("Describing the faces")
+@derived("Describing the faces", shared=True)
 def _described(source: Source, recipe: Recipe) -> Bytes:
     if recipe.prior:
         return recipe.prior.apply(_described(source, replace(recipe, prior=None)))
     return source.describe(datasets.load(source, recipe), recipe)
 
 
-@derived("Studying the gallery")
+@derived("Studying the gallery", shared=True)
 def _may_use_prior(source: Source) -> bool:
     """The prior is learned from the sample, so it must not help to score the sample's people."""
     recipe = Recipe(DEFAULT_METHODS["find"], size=source.snapshot.size)
@@ -112,13 +112,13 @@ def _may_use_prior(source: Source) -> bool:
     ) and not likeness.has_sample_people(features(source, recipe))
 
 
-@derived("Finding the eigenfaces", saved=True)
+@derived("Finding the eigenfaces", saved=True, shared=True)
 def _basis(source: Source, recipe: Recipe, count: int) -> Eigenfaces:
     shape = datasets.load(source, recipe).training_faces.shape
     return fit(features(source, recipe)[: shape[0]].reshape(shape), count)
 
 
-@derived("Learning the faces", saved=True)
+@derived("Learning the faces", saved=True, shared=True)
 def _principal(source: Source, recipe: Recipe, turn: int | None) -> Eigenfaces | None:
     """The PCA step on the training gallery, or on what one rehearsal keeps of it."""
     rows, labels = _training(source, recipe)
@@ -146,18 +146,18 @@ def _sliced(source: Source, recipe: Recipe, turn: int | None = None) -> Eigenfac
     return larger.first(count) if larger and len(larger.eigenvalues) else None
 
 
-@derived("Learning the faces", saved=True)
+@derived("Learning the faces", saved=True, shared=True)
 def _model(source: Source, recipe: Recipe) -> Model:
     faces, (rows, labels) = datasets.load(source, recipe).training_faces, _training(source, recipe)
     return train(faces, labels, recipe, rows, _sliced(source, recipe))
 
 
-@derived("Setting the thresholds")
+@derived("Setting the thresholds", shared=True)
 def _short_rows(source: Source, recipe: Recipe) -> Array:
     return shorten(_training(source, recipe)[0], recipe)
 
 
-@derived("Setting the thresholds", saved=True)
+@derived("Setting the thresholds", saved=True, shared=True)
 def _calibration(source: Source, recipe: Recipe) -> Calibration:
     rows, labels = _training(source, recipe)
     if recipe.row.has_pca and not recipe.kernel:
@@ -165,14 +165,14 @@ def _calibration(source: Source, recipe: Recipe) -> Calibration:
     return calibrate(rows, labels, recipe, partial(_sliced, source, recipe))
 
 
-@derived("Setting the thresholds", saved=True)
+@derived("Setting the thresholds", saved=True, shared=True)
 def _face_check(source: Source, recipe: Recipe) -> FaceCheck:
     return FaceCheck.learn(
         datasets.load(source, recipe).training_faces, _training(source, recipe)[1]
     )
 
 
-@derived("Learning the faces")
+@derived("Learning the faces", shared=True)
 def _judge_on(source: Source, recipe: Recipe, rows: tuple[int, ...]) -> Judge:
     dataset, seen = datasets.load(source, recipe), features(source, recipe)[list(rows)]
     faces = dataset.faces[list(rows)]

@@ -26,7 +26,7 @@ _NEIGHBOURS = 4
 @derived("Looking for copies")
 def originals(source: Source) -> dict[int, int]:
     """For each photo that has a copy, by id: an id that the whole group shares."""
-    photos = source.snapshot.training + source.snapshot.test
+    photos = source.snapshot.usable
     group: dict[int, int] = {}
 
     def root(photo_id: int) -> int:
@@ -34,22 +34,30 @@ def originals(source: Source) -> dict[int, int]:
             photo_id = group[photo_id] = group[group[photo_id]]
         return photo_id
 
-    @functools.lru_cache(maxsize=256)
-    def block_means(photo: Photo) -> Floats:
-        return np.asarray(source.image(photo).convert("L").convert("F").reduce(8))
-
     first: dict[str, Photo] = {}
     for photo in source.snapshot.photos:
         if (twin := first.setdefault(photo.digest, photo)) is not photo:
             group[root(photo.id)] = root(twin.id)
-    for one, other in ((photos[a], photos[b]) for a, b in _alike(_sketches(source, photos))):
-        if (
-            one.size != other.size
-            or np.abs(block_means(one) - block_means(other))[:-1, :-1].max(initial=0)
-            <= _SAVED_AGAIN
-        ):
-            group[root(one.id)] = root(other.id)
+    for one, other in _pairs(source):
+        group[root(photos[one].id)] = root(photos[other].id)
     return {photo_id: root(photo_id) for photo_id in group}
+
+
+@derived("Looking for copies", saved=True, shared=True)
+def _pairs(source: Source) -> list[tuple[int, int]]:
+    """Rows of the dataset that are one picture."""
+    photos = source.snapshot.usable
+
+    @functools.lru_cache(maxsize=256)
+    def block_means(photo: Photo) -> Floats:
+        return np.asarray(source.image(photo).convert("L").convert("F").reduce(8))
+
+    def is_copy(one: Photo, other: Photo) -> bool:
+        return one.size != other.size or bool(
+            np.abs(block_means(one) - block_means(other))[:-1, :-1].max(initial=0) <= _SAVED_AGAIN
+        )
+
+    return [(a, b) for a, b in _alike(_sketches(source, photos)) if is_copy(photos[a], photos[b])]
 
 
 def _sketches(source: Source, photos: list[Photo]) -> Floats:

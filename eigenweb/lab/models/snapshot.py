@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from eigenweb import settings
-from eigenweb.core.arrays import Bytes, Ints
+from eigenweb.core.arrays import UNLABELLED, Bytes, Ints
 from eigenweb.core.recipe import Size
 from eigenweb.errors import NotFoundError, UnfitGalleryError
 from eigenweb.framing.choice import commonest_size
@@ -46,6 +48,10 @@ class Snapshot:
         self.training = [photo for photo in usable if photo.gallery == "training"]
         self.test = [photo for photo in usable if photo.gallery == "test"]
         self.people = list(dict.fromkeys(p.person for p in usable if p.person is not None))
+        self.usable = self.training + self.test
+        self.rows = {photo.id: row for row, photo in enumerate(self.usable)}
+        numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.people)}
+        self.labels = np.array([numbers.get(p.person, UNLABELLED) for p in self.usable], np.intp)
         sizes = (face_sizes[photo.id] for photo in self.training or usable)
         commonest = commonest_size(sizes) or FOUND_SIZE
         self.size = Size(*(max(side, settings.SMALLEST_FACE_SIDE) for side in commonest))
@@ -80,10 +86,6 @@ class Dataset:
     faces: Bytes  # (n, height, width)
     labels: Ints  # (n,), each a place in `snapshot.people`, or -1
     rows: dict[int, int]  # by photo id
-
-    @property
-    def nbytes(self) -> int:
-        return self.faces.nbytes + 100 * len(self.photos)
 
     @property
     def training_faces(self) -> Bytes:

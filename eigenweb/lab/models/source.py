@@ -4,7 +4,7 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from PIL import Image
@@ -38,6 +38,11 @@ class Source(ABC):
     def __init__(self) -> None:
         self.in_use: dict[Key, Any] = {}  # a large value may leave the shared cache at any time
 
+    @cached_property
+    def original(self) -> "Source":
+        """The source that this is an unchanged copy of, or else itself."""
+        return self
+
     @abstractmethod
     def working(self, title: str) -> AbstractContextManager[None]:
         """Do heavy work inside this, which shows its progress."""
@@ -65,12 +70,13 @@ class Source(ABC):
 
 
 def derived(
-    title: str, *, saved: bool = False
+    title: str, *, saved: bool = False, shared: bool = False
 ) -> Callable[[Callable[Concatenate[Source, P], T]], Callable[Concatenate[Source, P], T]]:
     """Compute a function of a source once for each snapshot and each set of arguments.
 
     `title` heads the progress bar, and may name arguments as {0}. `saved` keeps a slow result
-    across restarts.
+    across restarts. A `shared` value names no photo's id, so an unchanged copy of a collection
+    takes the original's. That is made from the original's own photos, and goes when they change.
     """
 
     def decorate(
@@ -78,6 +84,7 @@ def derived(
     ) -> Callable[Concatenate[Source, P], T]:
         @functools.wraps(compute)
         def once(source: Source, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            source = source.original if shared else source
             name, snapshot = f"{compute.__module__}.{compute.__name__}", source.snapshot
             key = Key(name, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
             if key not in source.in_use:

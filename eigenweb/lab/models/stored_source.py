@@ -24,7 +24,8 @@ from eigenweb.lab.models.source import Key, Source
 from eigenweb.lab.ordering import in_order
 from eigenweb.lab.params import Params
 from eigenweb.runtime.cache import weigh
-from eigenweb.runtime.jobs import Job, Owner
+from eigenweb.runtime.jobs import Job
+from eigenweb.runtime.turns import Owner
 from eigenweb.store import collections, derived, photos
 from eigenweb.store.photos import Photo
 
@@ -40,6 +41,7 @@ def work_on(
     key: Hashable,
     work: Callable[["StoredSource"], T],
     patience: float | None = None,
+    has_left: Callable[[], bool] = lambda: False,
 ) -> T:
     """Do `work` on a collection as it is now. See `Jobs.answer` for `key` and `patience`."""
 
@@ -54,7 +56,7 @@ def work_on(
             job.progress(0)
         raise TooManyError("This collection keeps changing. Try again in a moment.")
 
-    return lab.jobs.answer(owner, collection_id, key, attempt, patience)
+    return lab.jobs.answer(owner, collection_id, key, attempt, patience, has_left)
 
 
 class StoredSource(Source):
@@ -96,6 +98,17 @@ class StoredSource(Source):
         if recipe.row.features:
             return stored_faces.features(self.lab.db, dataset, recipe)
         return super().describe(dataset, recipe)
+
+    @cached_property
+    def original(self) -> Source:
+        first = self.snapshot.photos[:1]
+        collection_id = photos.copied_from(self.lab.db, first[0].id) if first else None
+        if collection_id:
+            with suppress(NotFoundError):
+                other = StoredSource(self.lab, collection_id, self.job)
+                if other.snapshot.fingerprint == self.snapshot.fingerprint:
+                    return other
+        return self
 
     @cached_property
     def framer(self) -> Framer:

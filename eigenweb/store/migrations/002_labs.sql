@@ -50,3 +50,40 @@ ALTER TABLE answers ADD COLUMN points REAL;
 ALTER TABLE answers ADD COLUMN comment TEXT NOT NULL DEFAULT '';
 DELETE FROM answers WHERE text = '';
 UPDATE answers SET text = replace(text, char(13, 10), char(10)), last_try = text;
+
+-- A copy of a photo uses its original's picture, and what was prepared from that.
+ALTER TABLE photos ADD COLUMN original_id INTEGER REFERENCES photos;
+CREATE INDEX photos_by_original ON photos (original_id) WHERE original_id IS NOT NULL;
+
+-- Erasing pixels needs as much room in the log as they take. So a deleted photo is first only cut
+-- loose, and `Database.scrub` erases it in small steps, once no copy uses it.
+CREATE VIEW loose_photos AS SELECT id FROM photos AS photo
+    WHERE collection_id IS NULL AND import_id IS NULL
+    AND NOT EXISTS (SELECT 1 FROM photos WHERE original_id = photo.id);
+CREATE TRIGGER photos_leave_their_collection BEFORE DELETE ON collections BEGIN
+    UPDATE photos SET import_id = NULL, collection_id = NULL WHERE collection_id = old.id;
+END;
+CREATE TRIGGER photos_leave_their_import BEFORE DELETE ON imports BEGIN
+    UPDATE photos SET import_id = NULL, collection_id = NULL WHERE import_id = old.id;
+END;
+CREATE TRIGGER photos_leave_their_student BEFORE DELETE ON students BEGIN
+    UPDATE photos SET import_id = NULL, collection_id = NULL WHERE student_id = old.id;
+END;
+CREATE TRIGGER loose_photos_are_nobodys AFTER UPDATE OF import_id, collection_id ON photos
+WHEN new.import_id IS NULL AND new.collection_id IS NULL BEGIN
+    UPDATE photos SET name = '', person = NULL, stated = NULL, student_id = NULL WHERE id = new.id;
+END;
+
+-- For the same reason, a slow result is kept in parts, and outlasts its revision until a scrub.
+DROP TRIGGER results_die_with_their_revision;
+DROP TABLE results;
+CREATE TABLE results (
+    collection_id TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(4096)),
+    data BLOB NOT NULL
+);
+CREATE INDEX results_by_key ON results (collection_id, key, revision);
+CREATE VIEW stale_results AS SELECT rowid AS id FROM results WHERE NOT EXISTS
+    (SELECT 1 FROM collections WHERE id = collection_id AND collections.revision = results.revision);

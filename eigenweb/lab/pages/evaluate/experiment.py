@@ -190,7 +190,7 @@ def evaluation_fields(
     }
 
 
-@derived("Testing {0.recipe.method}", saved=True)
+@derived("Testing {0.recipe.method}", saved=True, shared=True)
 def outcome(source: Source, experiment: Experiment, judged: bool) -> Outcome:
     photos, faces = experiment.dataset(source).photos, experiment.queries(source)
 
@@ -202,7 +202,7 @@ def outcome(source: Source, experiment: Experiment, judged: bool) -> Outcome:
     return scoring.score(experiment.inputs(source), experiment.recipe, detected if judged else None)
 
 
-@derived("Disturbing the photos")
+@derived("Disturbing the photos", shared=True)
 def _disturbed(source: Source, experiment: Experiment) -> Bytes:
     faces, plan = experiment.dataset(source).faces.copy(), experiment.plan
     tested = np.unique(np.concatenate([test for _, test in experiment.folds(source)]))
