@@ -68,7 +68,7 @@ def main(words: list[str]) -> None:
             install(ROOT / "requirements-dev.txt")
         install_chromium()
         os.chdir(ROOT)
-        command = [PYTHON, "-m", "pytest", "-n", "2", *words[1:]]
+        command = [PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *words[1:]]
     if os.name != "nt":
         os.execv(PYTHON, command)
     # Windows cannot replace a process. Ctrl-C reaches the child too, so wait for that to end.

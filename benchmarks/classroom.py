@@ -30,7 +30,7 @@ from eigenweb import settings
 from eigenweb.intake.sample import read_sample
 
 STUDENTS, PHOTOS_EACH, PEOPLE, LONGEST_SECONDS = 100, 5, 20, 180
-WAITING_SECONDS = int(__import__("os").environ.get("W", 20))  # between joining and the first step
+WAITING_SECONDS = 20  # between joining and the first step
 SAMPLE = "/collections/sample"
 TRUSTING = ssl._create_unverified_context()  # the server's certificate is its own
 

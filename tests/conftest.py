@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from jinja2 import FileSystemBytecodeCache
 
 from eigenweb.intake.sample import read_sample
 
@@ -28,8 +29,14 @@ def folder(folder_with_sample, tmp_path):
     return shutil.copytree(folder_with_sample, tmp_path / "data")
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Or else every test's app would compile them again."""
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def start(folder):
+def start(folder, compiled_templates):
     """Start the app on the test's data folder, stopping the one before."""
     running = []
 
@@ -37,6 +44,7 @@ def start(folder):
         while running:
             site_of(running.pop()).lab.close()
         running.append(create_app(folder, classroom))
+        running[0].jinja_env.bytecode_cache = compiled_templates
         return running[0]
 
     yield restart

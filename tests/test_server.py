@@ -1,15 +1,24 @@
+import asyncio
 import json
 import os
 import signal
 import socket
 import ssl
+import tempfile
 import time
+from contextlib import ExitStack
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
+import ifaddr
 import pytest
-from support import JSON, Server, eigenweb, free_port
+from support import JSON, SAMPLE, Server, User, eigenweb, free_port
 
+from eigenweb import settings
+from eigenweb.classroom import network
+from eigenweb.gateway import Gateway
 from eigenweb.housekeeping import open_lab
+from eigenweb.web import site_of
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or permissions")
 
@@ -65,3 +74,89 @@ def test_a_classroom_keeps_its_certificate_or_takes_the_schools(folder, tmp_path
     assert certificate(tmp_path / "other", "--cert", str(folder / "classroom.pem")) == first
     flags = ["--classroom", "--host", "127.0.0.1", "--port", free_port(), "--data-dir", folder]
     assert "not a PEM certificate" in refusal(*flags, "--cert", folder / "eigenweb.db")
+
+
+def cut_short(server, path, kind, body, chunked=False):
+    """A connection on which the end of a request has not been sent."""
+    length = "Transfer-Encoding: chunked" if chunked else f"Content-Length: {len(body) + 9}"
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {kind}\r\n{length}\r\n\r\n"
+    connection = socket.create_connection(("127.0.0.1", server.port))
+    connection.sendall((head + (f"{len(body):x}\r\n{body}\r\n" if chunked else body)).encode())
+    return connection
+
+
+def fetched(server, path):
+    with build_opener(ProxyHandler({})).open(Request(server.url + path, headers=JSON)) as answer:
+        return json.load(answer)
+
+
+@posix_only
+def test_cut_and_stalled_requests_change_nothing_and_stop_nobody(folder):
+    import resource
+
+    def as_on_a_mac():
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+        )
+
+    form = "/worksheets/2-how-well", "application/x-www-form-urlencoded", "step-3=Half an ans"
+    with Server(folder, preexec_fn=as_on_a_mac) as server, ExitStack() as stalled:
+        for _ in range(300):
+            stalled.enter_context(cut_short(server, *form))
+        for chunked in (False, True):
+            with cut_short(server, *form, chunked) as connection:
+                time.sleep(0.2)
+                connection.shutdown(socket.SHUT_WR)
+                assert not connection.recv(99).startswith((b"HTTP/1.1 2", b"HTTP/1.1 3"))
+        time.sleep(0.3)
+        assert fetched(server, form[0])["answered"] == 0
+
+
+def through_the_gateway(app, path, messages, method="GET", headers=()):
+    """The status. The client says its `messages`, each after a pause, and then nothing more."""
+    scope = {"method": method, "path": path.partition("?")[0], "http_version": "1.1"}
+    scope |= {"query_string": path.partition("?")[2].encode(), "scheme": "http"}
+    scope |= {"server": ("127.0.0.1", 80), "client": ("127.0.0.1", 1)}
+    scope["headers"] = [(b"host", b"localhost"), (b"accept", b"application/json"), *headers]
+    sent = []
+
+    async def receive():
+        await asyncio.sleep(0.1 if messages else 60)
+        return messages.pop(0)
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(Gateway(app)(scope, receive, send))
+    return sent[0]["status"]
+
+
+def test_a_stalled_upload_is_given_up(app, monkeypatch):
+    monkeypatch.setattr(settings, "STALL_SECONDS", 0.2)
+    headers = [(b"content-length", b"99"), (b"content-type", b"application/x-www-form-urlencoded")]
+    assert through_the_gateway(app, "/collections", [], "POST", headers) == 400
+
+
+def test_work_ends_when_its_client_has_left(app):
+    endless = f"{SAMPLE}/evaluate?method=robust&split=leave-one-out&strangers=1"
+    assert through_the_gateway(app, endless, [{"type": "http.disconnect"}]) == 409
+    jobs = site_of(app).lab.jobs
+    assert all(job.cancelled for job in jobs.find(lambda _: True))
+
+
+def test_temporary_files_are_in_the_data_folder_and_go_at_the_next_start(start, folder):
+    User(start()).get("/")
+    left = Path(tempfile.mkdtemp())
+    assert folder in left.parents
+    User(start()).get("/")
+    assert not left.exists()
+
+
+def test_a_real_adapter_comes_before_a_virtual_one(monkeypatch):
+    names = ["VirtualBox Host-Only Ethernet Adapter", "VMware Virtual Ethernet Adapter", "Wi-Fi 6"]
+    adapters = [
+        ifaddr.Adapter(name, name, [ifaddr.IP(f"192.168.{n}.1", 24, name)])
+        for n, name in enumerate(names)
+    ]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert network.addresses()[0] == "192.168.2.1"

@@ -13,7 +13,7 @@ from eigenweb.core.matcher import Matcher, Ranking
 from eigenweb.core.prior import NEUTRAL
 from eigenweb.core.projection import Projection, learn
 from eigenweb.core.recipe import Recipe
-from eigenweb.progress import blocks
+from eigenweb.threads import in_blocks
 
 FACES_AT_ONCE = 8  # few enough that their working arrays stay in the processor's cache
 
@@ -99,13 +99,14 @@ def describe(faces: Bytes, recipe: Recipe) -> Bytes:
     stages = [each for each in (PREPARATIONS.get(recipe.lighting), recipe.row.features) if each]
     if not stages or not n:
         return faces.reshape(n, h * w)
-    for part in blocks(n, FACES_AT_ONCE):
-        seen = faces[part]
+
+    def seen(part: slice) -> Bytes:
+        pictures = faces[part]
         for stage in stages:
-            seen = stage(seen)
-        if part.start == 0:
-            features = np.empty((n, seen[0].size), np.uint8)
-        features[part] = seen.reshape(len(seen), -1)
+            pictures = stage(pictures)
+        return pictures.reshape(len(pictures), -1)
+
+    features = np.concatenate(list(in_blocks(seen, n, FACES_AT_ONCE)))
     return recipe.prior.apply(features) if recipe.prior and recipe.uses_prior else features
 
 

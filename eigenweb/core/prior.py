@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenweb.core.arrays import Array, Bytes, Floats, Ints, person_means
 from eigenweb.core.lighting import to_bytes
-from eigenweb.progress import blocks
+from eigenweb.threads import fill
 
 RIDGE = 0.2  # of the mean variance. A direction with less variance than this hardly shrinks
 NEUTRAL = 128  # the usual face, in the bytes that `apply` gives
@@ -44,8 +44,7 @@ class Prior:
 
     def apply(self, features: Bytes) -> Bytes:
         applied = np.empty_like(features)
-        for part in blocks(len(features), 256):
-            applied[part] = to_bytes(NEUTRAL + self.shrink(features[part] - self.mean))
+        fill(applied, lambda rows: to_bytes(NEUTRAL + self.shrink(features[rows] - self.mean)), 128)
         return applied
 
     def __repr__(self) -> str:

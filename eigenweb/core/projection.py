@@ -117,14 +117,14 @@ def principal_step(features: Array, labels: Ints, recipe: Recipe) -> Eigenfaces 
         # Fit with the origin as one more row, then measure every weight from that row.
         centre: Array = origin(neutral_of(features), features, count_people(labels))
         centre = to_bytes(centre) if features.dtype == np.uint8 else centre
-        pca = fit(np.vstack([features, centre])[:, None], wanted, recipe.skip)
+        pca = fit(np.vstack([features, centre])[:, None], wanted, recipe.skip, rough=True)
         pca = replace(
             pca, mean=centre[None].astype(float), weights=pca.weights[:-1] - pca.weights[-1]
         )
     elif recipe.kernel:
         pca = _kernel_step(features, recipe.kernel, wanted, recipe.skip)
     else:
-        pca = fit(features[:, None], wanted, recipe.skip)
+        pca = fit(features[:, None], wanted, recipe.skip, rough=bool(recipe.row.features))
     _check_count(min(recipe.skip + len(pca.eigenvalues), n - 1), n, d)
     if len(pca.eigenvalues) == 0 and recipe.skip:
         raise UnfitGalleryError(

@@ -22,7 +22,7 @@ class Lab:
         self.folder, self.classroom = folder, classroom
         self.db = Database(folder)
         # Temporary files may hold faces, and this folder is emptied at each start.
-        tempfile.tempdir = str(self.db.incoming)
+        tempfile.tempdir = str(self.db.temporary)
         self.cache = Cache(settings.CLASS_CACHE_BYTES if classroom else settings.CACHE_BYTES)
         self.jobs, self.frames = Jobs(), FrameGate()
         self.queries = HeldQueries()
@@ -34,7 +34,7 @@ class Lab:
         self.closed.set()
         self.jobs.stop(lambda _: True)
         self.db.close()
-        if tempfile.tempdir == str(self.db.incoming):
+        if tempfile.tempdir == str(self.db.temporary):
             tempfile.tempdir = None
 
     @contextmanager

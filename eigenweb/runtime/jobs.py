@@ -14,7 +14,7 @@ from eigenweb import settings
 from eigenweb.errors import CancelledError, NotFoundError, TooManyError
 from eigenweb.progress import reporting
 from eigenweb.runtime.turns import BACKGROUND, Owner, Turns
-from eigenweb.threads import CORES
+from eigenweb.threads import CORES, using
 
 T = TypeVar("T")
 
@@ -56,7 +56,11 @@ class Job:
     def turn(self, title: str) -> Iterator[None]:
         """Hold a core, and hear the progress of the loops inside. Turns may be nested."""
         outer, self.title = self.title, title
-        with nullcontext() if self._has_core else self._core(), reporting(self.progress):
+        with (
+            nullcontext() if self._has_core else self._core(),
+            reporting(self.progress),
+            using(self.cores),
+        ):
             self.progress(0)
             yield
         self.title = outer if self._has_core else title

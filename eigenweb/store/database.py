@@ -49,11 +49,13 @@ class Database:
                 f"The data folder {folder} {_READ_ONLY} ({error.strerror})."
             ) from None
         self.incoming = folder / "incoming"  # for files on their way in
-        shutil.rmtree(self.incoming, ignore_errors=True)
+        self.temporary = folder / "temporary"  # for copies that are made while reading them
+        for each in (self.incoming, self.temporary):
+            shutil.rmtree(each, ignore_errors=True)
         self.reserve = Reserve(folder)
         self.reserve.release_if_needed()
         with suppress(OSError):
-            self.incoming.mkdir()
+            self.temporary.mkdir()
         self._readers: queue.LifoQueue[sqlite3.Connection | None] = queue.LifoQueue()
         for _ in range(_READERS):
             self._readers.put(None)  # each is opened when it is first needed

@@ -38,7 +38,9 @@ def visit(browser):
     contexts, errors = [], []
 
     def note(message):
-        is_provoked = re.search("status of 4|ERR_INTERNET_DISCONNECTED|ERR_FAILED", message.text)
+        is_provoked = re.search(
+            "status of 4|ERR_INTERNET_DISCONNECTED|ERR_FAILED|REFUSED", message.text
+        )
         if message.type == "error" and not is_provoked:
             errors.append(message.text)
 
@@ -56,7 +58,9 @@ def visit(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert [each for each in errors if "Response Status Error Code 4" not in each] == []
+    # A page that keeps itself up to date also notices that its test's server has stopped.
+    provoked = "Response Status Error Code 4|htmx:afterRequest|htmx:sendError"
+    assert [each for each in errors if not re.search(provoked, each)] == []
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import io
 import re
 
 from accessibility import faults
-from PIL import Image
+from PIL import ExifTags, Image
 from playwright.sync_api import expect
-from support import Server, bytes_in, scene, slices
+from support import Server, bytes_in, encoded, scene, slices
 
 _AS_BASE64 = """async (url) => {
     const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
@@ -26,6 +26,13 @@ def stored_pieces(student):
     assert faults(student) == []
     student.go_back()
     return slices(base64.b64decode(photo))[:10] + slices(pixels)[:10]
+
+
+def sideways_and_large(data):
+    """As a phone saves it. The page reduces such a photo before it sends it."""
+    exif, image = Image.Exif(), Image.open(io.BytesIO(data)).resize((3200, 2400))
+    exif[ExifTags.Base.Orientation] = 6
+    return encoded(image.rotate(90, expand=True), "JPEG", quality=100, exif=exif)
 
 
 def test_a_class_from_joining_to_wiping(visit, folder):
@@ -52,11 +59,12 @@ def test_a_class_from_joining_to_wiping(visit, folder):
             student.get_by_role("button", name="Join").click()
             student.get_by_role("link", name="Tuesday: class photos").click()
             student.get_by_label("These are photos of me").check()
-            photos = [scene((person, number)) for number in (1, 3)]
+            photos = [scene((person, 1)), sideways_and_large(scene((person, 3)))]
             student.get_by_label("Add files").set_input_files(
                 [{"name": "IMG_1.jpg", "mimeType": "image/jpeg", "buffer": each} for each in photos]
             )
             expect(student.locator("#report")).to_contain_text("Added 2 photos")
+            expect(student.locator(".mark")).to_have_count(0)
             assert faults(student) == []
         hers, his = stored_pieces(ada), stored_pieces(bo)
         assert found(hers + his) >= 36

@@ -227,3 +227,31 @@ def test_a_progress_bar_survives_a_lost_request_and_a_reload(browser, server):
         page.reload()
         page.route("**/evaluate?*", lambda route: route.abort(), times=2)
         expect(page.locator(".score")).to_contain_text("of 400")
+
+
+def test_a_slider_stays_within_safaris_limit_on_changes_of_address(page):
+    page.add_init_script(
+        """const real = history.replaceState.bind(history), times = [];
+        history.replaceState = (...words) => {
+            times.push(Date.now());
+            if (times.at(-1) - times.at(-7) < 1800) throw Error("Over 100 in 30 s");
+            real(...words);
+        };"""
+    )
+    page.goto("/collections/sample/reconstruct?k=1")
+    for _ in range(39):
+        page.get_by_label("Components, as a slider").press("ArrowRight", delay=30)
+    expect(page).to_have_url(re.compile("k=40"))
+    expect(page.locator(".stage")).to_contain_text("from 40 eigenfaces")
+
+
+def test_a_page_that_back_restores_is_loaded_afresh(page):
+    page.goto("/collections/sample/reconstruct?k=1")
+    page.get_by_label("Components", exact=True).fill("9")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("k=9"))
+    with page.expect_navigation():  # as Safari does
+        page.evaluate(
+            "view.reset(), dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))"
+        )
+    expect(page.get_by_label("Components, as a slider")).to_have_value("9")

@@ -12,6 +12,7 @@ from support import ROOT
 
 from eigenweb.core import eigenfaces as lesson
 from eigenweb.core import fit
+from eigenweb.core.fast.pca import fit as fast_fit
 from eigenweb.core.recipe import Share
 from eigenweb.errors import BadInputError
 
@@ -78,3 +79,12 @@ def test_the_fast_solver_equals_the_plain_one(orl, components):
     np.testing.assert_allclose(fast.weights, plain.weights, atol=1e-6)
     np.testing.assert_allclose(fast.project(new), plain.project(new), atol=0.01)
     assert fast.total_variance == pytest.approx(plain.total_variance)
+
+
+def test_a_rough_fit_keeps_nearly_the_best_variance_and_exact_weights():
+    chance = np.random.default_rng(0)
+    rows = chance.normal(128, 300 / np.arange(8, 1909) ** 0.7, (1850, 1901)).clip(0, 255)
+    images = rows.astype(np.uint8)[:, None]
+    rough = fast_fit(images, 100, rough=True)
+    assert rough.eigenvalues.sum() > 0.99 * fast_fit(images, 100).eigenvalues.sum()
+    assert rough.project(images[:5]) == pytest.approx(rough.weights[:5], abs=0.05)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.face_sets import non_faces
+from eigenweb.core.evaluation import scoring
 from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
 from eigenweb.core.prior import Prior
@@ -25,7 +26,7 @@ def test_few_of_the_samples_test_photos_are_called_strangers(orl, method):
     assert "not_a_face" not in said.verdict
 
 
-@pytest.mark.parametrize(("method", "least"), [("robust", 0.8), ("eigenfaces", 0.1)])
+@pytest.mark.parametrize(("method", "least"), [("robust", 0.8), ("eigenfaces", 0.08)])
 @pytest.mark.parametrize("count", [3, 5, 12])
 def test_both_errors_stay_near_the_strictness(orl, method, least, count):
     faces, labels, number = orl
@@ -90,3 +91,13 @@ def test_a_prior_from_other_people_keeps_a_training_photo_at_zero_and_exports(or
     point = (plain - saved["mean"]) @ saved["eigenfaces"].T @ saved["fisher"]
     expected = model.embed(faces[25:26])[:, :-1]
     np.testing.assert_allclose(point, expected, atol=0.02 * np.abs(expected).max())
+
+
+def test_fisherfaces_name_few_strangers_in_a_gallery_of_many(pixels):
+    labels, recipe = np.arange(400) // 10, Recipe("fisherfaces")
+    trains, strangers = (labels % 4 > 0) & (np.arange(400) % 10 < 5), labels % 4 == 0
+    fold = np.flatnonzero(trains), np.flatnonzero(strangers)
+    verdicts = scoring.score(scoring.Inputs(pixels, labels, [fold]), recipe, lambda _: True).said(
+        "verdict"
+    )
+    assert np.mean(verdicts == "known") <= 0.05

@@ -5,6 +5,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
+from eigenweb.intake import images
 from eigenweb.intake.images import decode, open_stored
 from eigenweb.intake.sample import read_sample
 
@@ -155,3 +156,21 @@ def test_a_jpeg_is_stored_as_it_came_less_its_metadata(portraits, encode, progre
     assert decode(data + b"a secret film", "a").stored() == encode(
         image, "JPEG", progressive=progressive
     )
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "I;16"])
+def test_a_huge_picture_read_in_strips_is_the_same_picture(portraits, encode, monkeypatch, mode):
+    exif, image = Image.Exif(), portraits[0].resize((4200, 600))
+    exif[0x0112] = 6
+    image = Image.fromarray(np.asarray(image) * np.uint16(257)) if mode == "I;16" else image
+    data = encode(image.convert(mode), exif=exif, compress_level=1)
+    whole = np.asarray(images.decode(data, "a.png").image, float)
+    monkeypatch.setattr(images, "_HUGE_PIXELS", 10**6)
+    assert np.abs(np.asarray(images.decode(data, "a.png").image) - whole).mean() < 1.5
+
+
+def test_running_out_of_memory_is_not_called_damage(portraits, encode, monkeypatch):
+    data = encode(portraits[0])
+    monkeypatch.setattr(Image, "open", lambda *_, **__: bytes(2**62))
+    with pytest.raises(BadInputError, match="not enough free memory"):
+        images.decode(data, "a.png")

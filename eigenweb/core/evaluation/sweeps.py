@@ -72,6 +72,7 @@ class Cost(NamedTuple):
     learn_seconds: float
     match_seconds: float  # for one photo
     model_bytes: int
+    components: int
 
 
 def correct_by_distance(inputs: Inputs, recipe: Recipe) -> tuple[dict[str, int], Cost]:
@@ -106,7 +107,9 @@ def _cost(model: Model, faces: Array, fit_seconds: float) -> Cost:
     model.rank(faces[:1])
     describing = (described - began) / len(faces) * len(model.labels)
     size = sum(array.nbytes for name, array in model.arrays().items() if name != "weights")
-    return Cost(fit_seconds + describing, time.perf_counter() - described, size)
+    return Cost(
+        fit_seconds + describing, time.perf_counter() - described, size, model.components_used
+    )
 
 
 def _count_right(matcher: Matcher, queries: Array, truths: Ints) -> int:

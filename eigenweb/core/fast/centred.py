@@ -11,6 +11,7 @@ import numpy as np
 
 from eigenweb.core.arrays import Array, Floats
 from eigenweb.progress import blocks
+from eigenweb.threads import in_blocks
 
 # A sum of 1,024 products of numbers from −128 to 127 is at most 2²⁴, and float32 holds every
 # whole number up to there. Such blocks give an exact Gram matrix at twice the speed of float64.
@@ -71,10 +72,14 @@ class Centred:
         dtype: type[np.floating[Any]] = np.float32 if self.is_bytes else np.float64
         factors, mean = vectors.T.astype(dtype, order="C"), self.mean.astype(dtype)
         products = np.zeros(vectors.shape, dtype)
-        for columns in blocks(len(mean), 384):
+
+        def share_of(columns: slice) -> Floats:
             block: Floats = self.rows[:, columns].astype(dtype)
             block -= mean[columns]
-            products += block @ (factors @ block).T
+            return block @ (factors @ block).T
+
+        for share in in_blocks(share_of, len(mean), 384):
+            products += share
         return products.astype(np.float64)
 
     def coarse(self, group: int) -> Floats:
@@ -99,10 +104,13 @@ class Centred:
         dtype: type[np.floating[Any]] = np.float32 if self.is_bytes and is_mild else np.float64
         factors, mean = amounts.T.astype(dtype), self.mean.astype(dtype)
         blends = np.empty((len(factors), d), dtype)
-        for columns in blocks(d, max(BLOCK_VALUES // n, 256)):
+
+        def blend(columns: slice) -> None:
             block: Floats = self.rows[:, columns].astype(dtype)
             block -= mean[columns]
             np.matmul(factors, block, out=blends[:, columns])
+
+        list(in_blocks(blend, d, max(BLOCK_VALUES // n, 256)))
         return blends
 
     def _shifted(self, rows: slice, columns: slice) -> Floats:

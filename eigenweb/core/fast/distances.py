@@ -1,10 +1,13 @@
 """The distances of `distances.py` for many queries at once, and for whole photos as points."""
 
+from functools import partial
+
 import numpy as np
 
 from eigenweb.core import distances
-from eigenweb.core.arrays import Array, Floats, unit_length
+from eigenweb.core.arrays import Array, Floats
 from eigenweb.progress import blocks
+from eigenweb.threads import fill
 
 BLOCK_VALUES = 2**21
 
@@ -13,10 +16,15 @@ def pairwise(name: str, queries: Array, gallery: Array, deviations: Floats) -> F
     """The named distance (m, n) from each of the queries (m, k) to each of the gallery (n, k)."""
     table = np.empty((len(queries), len(gallery)))
     size = BLOCK_VALUES // gallery.shape[1]
-    for rows in blocks(len(queries), size):
-        for columns in blocks(len(gallery), size):
-            table[rows, columns] = _of_block(name, queries[rows], gallery[columns], deviations)
+    # Smaller blocks of the gallery stay in the processor's cache while each query passes over.
+    few = size // 8 if name == "manhattan" and len(queries) > 1 else size
+    for rows in blocks(len(queries), 2 * size):
+        fill(table[rows].T, partial(_columns, name, queries[rows], gallery, deviations), few)
     return table
+
+
+def _columns(name: str, queries: Array, gallery: Array, deviations: Floats, part: slice) -> Array:
+    return _of_block(name, queries, gallery[part], deviations).T
 
 
 def _of_block(name: str, queries: Array, gallery: Array, deviations: Floats) -> Array:
@@ -30,7 +38,10 @@ def _of_block(name: str, queries: Array, gallery: Array, deviations: Floats) -> 
         more = [deviations] if name == "mahalanobis" else []
         return np.array([getattr(distances, name)(query, others, *more) for query in some])
     if name == "cosine":
-        return np.maximum(1 - unit_length(some) @ unit_length(others).T, 0)
+        lengths = (np.sqrt(np.vecdot(each, each)) + 1e-300 for each in (some, others))
+        return np.asarray(
+            np.maximum(1 - some @ others.T / next(lengths)[:, None] / next(lengths), 0)
+        )
     if name == "mahalanobis":
         some, others = some / deviations, others / deviations
     # |q − g|² = |q|² − 2 q·g + |g|², so one matrix product serves every pair.

@@ -1,13 +1,16 @@
 """How alike faces are, without any recipe: for choosing among faces, and for checking labels."""
 
+import heapq
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
+from cachetools import LRUCache
 
-from eigenweb.core.arrays import Bytes, Floats, spread_out, unit_length
+from eigenweb import settings
+from eigenweb.core.arrays import Bytes, Floats, unit_length
 from eigenweb.core.methods import DEFAULT_METHODS
 from eigenweb.core.model import describe
 from eigenweb.core.prior import SAME_PHOTO, Prior, origin
@@ -15,10 +18,14 @@ from eigenweb.core.recipe import Recipe
 from eigenweb.framing.geometry import FOUND_SIZE, fit_face
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.models.snapshot import Pick
-from eigenweb.progress import blocks, steps
+from eigenweb.progress import steps
 from eigenweb.store.photos import Photo
+from eigenweb.threads import in_blocks
 
-_learning = threading.Lock()
+_learning, _remembering = threading.Lock(), threading.Lock()
+# These outlast a change to a collection. They hold only hashes, and nothing of a face.
+_not_of_the_sample: LRUCache[int, bool] = LRUCache(3 * settings.PHOTOS_PER_COLLECTION)
+_chosen: LRUCache[int, int] = LRUCache(settings.PHOTOS_PER_COLLECTION)
 # Another face replaces the main one only if it is this much more like the person.
 _CLEARLY = 0.03
 _REFERENCES, _FOR_THE_CENTRE = 12, 60
@@ -32,8 +39,19 @@ def sample_prior() -> Prior:
 def has_sample_people(features: Bytes) -> bool:
     """Whether found faces with these features (n, d) include a photo of the sample."""
     prior, known = sample_prior(), _sample()[1]
-    parts = (prior.shrink(features[part] - prior.mean) for part in blocks(len(features), 256))
-    return any((unit_length(rows) @ known.T).max() > SAME_PHOTO for rows in parts)
+    keys = [hash(row.tobytes()) for row in features]
+    with _remembering:
+        unknown = [row for row, key in enumerate(keys) if key not in _not_of_the_sample]
+
+    def is_among(part: slice) -> bool:
+        rows = unit_length(prior.shrink(features[unknown[part]] - prior.mean))
+        return bool((rows @ known.T).max() > SAME_PHOTO)
+
+    if any(in_blocks(is_among, len(unknown), 256)):
+        return True
+    with _remembering:
+        _not_of_the_sample.update((keys[row], True) for row in unknown)
+    return False
 
 
 @cache
@@ -73,17 +91,25 @@ def pick_faces(
     open_to_choice = [p for p in photos if p.id in groups and p.person and by_person[p.person][1:]]
     if not open_to_choice:
         return picks
-    centre = features_of([main_face(photos[n]) for n in spread_out(len(photos), _FOR_THE_CENTRE)])
+    # These few change seldom as photos are added, so most choices are remembered.
+    typical = heapq.nsmallest(_FOR_THE_CENTRE, photos, key=lambda photo: photo.digest)
+    people = min(len(by_person), _FOR_THE_CENTRE)
+    centre = features_of([main_face(photo) for photo in typical])
 
     @cache
     def faces_in(photo: Photo) -> Floats:
-        features = features_of(groups.get(photo.id) or [main_face(photo)])
-        return directions(features, len(by_person), centre)
+        return directions(features_of(groups.get(photo.id) or [main_face(photo)]), people, centre)
 
+    setting = hash((centre.tobytes(), people))
     for photo in steps(open_to_choice):
         others = [each for each in by_person[photo.person][:_REFERENCES] if each != photo]
-        likeness = np.mean([(faces_in(photo) @ faces_in(o).T).max(axis=1) for o in others], axis=0)
-        if likeness.max() > likeness[0] + _CLEARLY:
-            best = int(likeness.argmax())
-            picks[photo.id] = Pick(best, len(likeness), groups[photo.id][best])
+        key = hash((setting, *((each.digest, each.crop) for each in (photo, *others))))
+        with _remembering:
+            best = _chosen.get(key)
+        if best is None:
+            alike = np.mean([(faces_in(photo) @ faces_in(o).T).max(axis=1) for o in others], axis=0)
+            best = int(alike.argmax()) if alike.max() > alike[0] + _CLEARLY else 0
+            with _remembering:
+                _chosen[key] = best
+        picks[photo.id] = Pick(best, len(groups[photo.id]), groups[photo.id][best])
     return picks

@@ -107,12 +107,10 @@ def test_a_mistake_is_named(reader, data, old, new, after, stages, cause):
 
 def test_any_array_gets_an_answer(reader):
     chance = np.random.default_rng(0)
-    shapes = [(), (0,), (3,), (200,), (10304,), (200, 200), (2, 10304), (200, 2, 2), (3, 3, 3)]
+    shapes = [(), (0,), (3,), (40,), (99,), (360,), (40, 40), (2, 99), (40, 2, 2), (3, 3, 3)]
     for shape in shapes:
         for array in (chance.normal(size=shape), np.zeros(shape), np.full(shape, "a")):
-            checks = check(
-                reader, dict.fromkeys(STAGES, array), size="23x28" if len(shape) > 2 else ""
-            )
+            checks = check(reader, dict.fromkeys(STAGES, array), size="9x11", split="first:1")
             assert all(each["hint"] and not each["ok"] for each in checks.values())
     for name in ("a.npz", "a.ipynb"):
         assert (

@@ -32,7 +32,7 @@ class Comparison(Evaluation):
 
 def page(source: Source, params: Params) -> Comparison:
     experiment, rows = Experiment.of(source, params), []
-    plan, total = experiment.plan, experiment.count(source)[1]
+    plan, total = experiment.plan, experiment.total(source)
     for method in METHODS:
         # Each method takes its own defaults, but for the one in the recipe.
         own = experiment.recipe
@@ -41,11 +41,12 @@ def page(source: Source, params: Params) -> Comparison:
         try:
             correct, cost = _by_distance(source, replace(experiment, recipe=own))
             if plan.disturb:
-                clean = Experiment(own, replace(plan, disturb=None))
+                clean = Experiment(own, replace(plan, disturb=None, amount=0))
                 undisturbed = clean.count(source)[0]
         except UnfitGalleryError as error:
             need = str(error)
         rows.append(Row(method, own.distance, correct, undisturbed, need, cost))
+    (chosen,) = (row.cost for row in rows if row.method == experiment.recipe.method)
     ran = [row for row in rows if row.distance in row.correct]
     bars = {plan.disturb or "Accuracy": [row.correct[row.distance] for row in ran]}
     examples = []
@@ -58,7 +59,7 @@ def page(source: Source, params: Params) -> Comparison:
         for label, counts in bars.items()
     )
     return Comparison(
-        **evaluation_fields(source, experiment),
+        **evaluation_fields(source, experiment, used=chosen.components if chosen else None),
         total=total,
         methods=rows,
         examples=examples,

@@ -149,6 +149,12 @@ class Experiment:
             more or np.isin(labels[first[1]], labels[first[0]]).all()
         )
 
+    def total(self, source: Source) -> int:
+        """How many photos of known people are tested."""
+        labels = self.dataset(source).labels
+        known = (np.isin(labels[test], labels[rows]).sum() for rows, test in self.folds(source))
+        return int(sum(known)) + len(self.parts(source).missed)
+
     def count(self, source: Source, judged: bool = False) -> tuple[int, int]:
         """How many photos of known people were named rightly, and how many there were."""
         scored = outcome(source, self, judged)
@@ -167,8 +173,9 @@ class Evaluation(Result):
 
 
 def evaluation_fields(
-    source: Source, experiment: Experiment, judged: bool = False
+    source: Source, experiment: Experiment, judged: bool = False, used: int | None = None
 ) -> dict[str, Any]:
+    """`used` is how many components the model has, if that is known without scoring it."""
     recipe, plan, snapshot = experiment.recipe, experiment.plan, source.snapshot
     typed, training = plan.typed(), max(len(rows) for rows, _ in experiment.folds(source))
     if (
@@ -185,7 +192,9 @@ def evaluation_fields(
         "recipe": recipe,
         "protocol": protocol,
         "plan": plan,
-        "components_used": int(outcome(source, experiment, judged).components_used.max()),
+        "components_used": int(outcome(source, experiment, judged).components_used.max())
+        if used is None
+        else used,
         "available": fits.available(source, recipe, training),
     }
 

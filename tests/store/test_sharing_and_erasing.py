@@ -1,0 +1,43 @@
+"""A copy shares its original's pixels, and deleting works when the disk is nearly full."""
+
+import random
+import shutil
+
+import numpy as np
+from support import SAMPLE, bytes_in, noise, people, slices
+
+
+def test_pixels_last_exactly_as_long_as_some_copy_of_them(user, folder):
+    chance, urls = random.Random(1), [user.create({f"a/{n}.png": noise(n) for n in range(3)})]
+    picture = user.get(f"{urls[0]}/photos/{user.photos(urls[0])[0]['id']}/picture")
+    for _ in range(4):
+        urls.append(f"/collections/{user.post(f'{chance.choice(urls)}/copy')['id']}")
+        assert user.get(f"{urls[-1]}/eigenfaces")["photos"] == 3
+    while urls:
+        for url in urls:
+            assert user.match(url, noise(0), size="46x56")["ranking"][0]["distance"] == 0
+        assert bytes_in(folder).count(slices(picture)[0]) == 1
+        user.post(f"{urls.pop(0)}/delete")
+    stored = bytes_in(folder)
+    assert not any(piece in stored for piece in [*slices(picture), b"a/0.png"])
+
+
+def test_an_unchanged_copy_shares_its_model_and_a_changed_one_does_not(user, monkeypatch):
+    url, fitted, eigh = f"/collections/{user.post(f'{SAMPLE}/copy')['id']}", [], np.linalg.eigh
+    theirs = user.get(f"{SAMPLE}/match")["ranking"][0]
+    monkeypatch.setattr(np.linalg, "eigh", lambda a: fitted.append(len(a)) or eigh(a))
+    own = user.get(f"{url}/match")["ranking"][0]
+    assert (fitted, own["photo"]) == ([], theirs["photo"])
+    user.post(f"{url}/photos/edit", action="delete", photo=own["photo_id"])
+    assert user.get(f"{url}/match")["ranking"][0]["photo"] != own["photo"]
+    assert user.get(f"{SAMPLE}/match")["ranking"][0] == theirs
+
+
+def test_on_a_full_disk_adding_is_refused_and_deleting_succeeds(user, folder, monkeypatch):
+    url = user.create({f"a/{n}.png": noise(n) for n in range(20)})
+    usage = shutil.disk_usage(folder)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert "no room left" in user.add(url, people())["error"]
+    user.post(f"{url}/delete")
+    assert not (folder / "reserve").exists()
+    assert b"a/7.png" not in bytes_in(folder)
