@@ -1,5 +1,6 @@
 """The production server: granian, with one worker process that owns the data folder."""
 
+import atexit
 import errno
 import functools
 import multiprocessing
@@ -107,6 +108,7 @@ def serve(options: Options) -> None:
 def _load_app(folder: Path, classroom: tuple[str, list[str], bool] | None) -> Any:
     """Runs in the worker, where numpy is first imported."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    atexit.register(os._exit, 0)  # OpenCV aborts if Python winds down around a job that uses it
     # Requests wait this long for the interpreter each time that heavy work holds it.
     sys.setswitchinterval(0.001)
     from eigenweb.web import Classroom, create_app, site_of

@@ -117,6 +117,7 @@ class Database:
                         rows *= sql.execute(erase, [rows]).rowcount > 0
                 except StorageError:
                     rows //= 4
+                    self.reserve.release_if_needed()
                 if rows and not self.reserve.has_room(_ROWS_A_SCRUB * 2 * 10**6):
                     self._empty_log()
         self._empty_log()

@@ -1,10 +1,11 @@
 """A little disk space that is held back, because even deleting needs some."""
 
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-_BYTES = 4_000_000
+_BYTES = 6_000_000
 
 
 class Reserve:
@@ -15,10 +16,14 @@ class Reserve:
         return shutil.disk_usage(self._folder).free > size
 
     def release_if_needed(self) -> None:
-        if not self.has_room(_BYTES):
-            self._file.unlink(missing_ok=True)
+        """Half at a time, because another program may take what is released."""
+        if not self.has_room(_BYTES // 4) and self._held():
+            os.truncate(self._file, self._held() // 2)
 
     def restore(self) -> None:
-        if not self._file.exists() and self.has_room(3 * _BYTES):
+        if self._held() < _BYTES and self.has_room(2 * _BYTES):
             with suppress(OSError):
                 self._file.write_bytes(bytes(_BYTES))
+
+    def _held(self) -> int:
+        return self._file.stat().st_size if self._file.exists() else 0

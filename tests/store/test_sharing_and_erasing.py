@@ -35,9 +35,10 @@ def test_an_unchanged_copy_shares_its_model_and_a_changed_one_does_not(user, mon
 
 def test_on_a_full_disk_adding_is_refused_and_deleting_succeeds(user, folder, monkeypatch):
     url = user.create({f"a/{n}.png": noise(n) for n in range(20)})
+    reserved = (folder / "reserve").stat().st_size
     usage = shutil.disk_usage(folder)._replace(free=0)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     assert "no room left" in user.add(url, people())["error"]
     user.post(f"{url}/delete")
-    assert not (folder / "reserve").exists()
+    assert (folder / "reserve").stat().st_size < reserved
     assert b"a/7.png" not in bytes_in(folder)
