@@ -2,7 +2,7 @@
 
     python -m benchmarks.framing DATA_DIR [--photos N]
 
-DATA_DIR holds `orl`, `faces94`, `yale-b` and `georgia-tech`, a folder for each person.
+DATA_DIR holds `orl`, `faces94`, `yale-b`, `georgia-tech` and `lfw`, a folder for each person.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
+from benchmarks import face_sets
 from eigenweb.core.model import train
 from eigenweb.core.recipe import Recipe
 from eigenweb.framing.choice import choose_framing
@@ -94,15 +95,6 @@ def report_finding(name: str, files: list[bytes]) -> None:
     print(f"  {name:32}{found:4} of {len(files):<5}{1000 * np.median(seconds):6.0f} ms")
 
 
-def report_recognition(data: DataSet) -> None:
-    faces = np.stack([frame_query(i, FOUND_SIZE, None).face for i in data.images])
-    first = data.turns < 3
-    for method in ("eigenfaces", "robust"):
-        model = train(faces[first], data.people[first], Recipe.parse({"method": method}))
-        right = model.rank(faces[~first]).people == data.people[~first]
-        print(f"  {method:32}{right.sum():4} of {len(right):<5}{right.mean():6.1%}")
-
-
 def report_reframing(name: str, data: DataSet, photos: int) -> None:
     """Plain eigenfaces on every second photo; queries are altered copies, and the other half."""
     known = data.turns % 2 == 0
@@ -151,8 +143,9 @@ def main() -> None:
     some = [uncropped.images[i] for i in spread(len(uncropped.images), options.photos)]
     report_finding("georgia-tech at 12 MP", [jpeg(i.resize((4032, 3024), BICUBIC)) for i in some])
 
-    print("georgia-tech, found faces, the first 3 photos train")
-    report_recognition(uncropped)
+    for name in ("georgia-tech", "lfw"):
+        files = [path.read_bytes() for path in face_sets.held_out(options.data_dir, name)]
+        report_finding(f"{name}, held-out people", files)
     for name, data in sets.items():
         report_reframing(name, data, options.photos)
 

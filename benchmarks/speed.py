@@ -64,6 +64,27 @@ print('{"correct": %d}' % sum(model.predict(pca.transform(x[~first])) == y[~firs
 }
 
 
+# Faces over a sixth of the shorter side, then LBPH. Each person's first half trains.
+PLAIN_FINDER = """
+import cv2, glob, sys, numpy as np
+cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
+parts = [], []
+for person, folder in enumerate(sorted(glob.glob(sys.argv[1] + "/*/"))):
+    paths = sorted(glob.glob(folder + "*.jpg"))
+    for number, path in enumerate(paths):
+        grey = cv2.imread(path, 0)
+        side = min(grey.shape) // 6
+        found = cascade.detectMultiScale(grey, 1.2, 3, minSize=(side, side))
+        if len(found):
+            x, y, w, h = max(found, key=lambda box: box[2])
+            face = cv2.resize(grey[y : y + h, x : x + w], (100, 100))
+            parts[2 * number >= len(paths)].append((face, person))
+model = cv2.face.LBPHFaceRecognizer_create()
+model.train([face for face, _ in parts[0]], np.array([person for _, person in parts[0]]))
+print('{"correct": %d}' % sum(model.predict(face)[0] == person for face, person in parts[1]))
+"""
+
+
 def race(name: str, target: float, ours: Work, peer: Work, within: float, rounds: int = 5) -> float:
     """Print one row and return our seconds. Results may differ by the share `within`."""
     best, results = [np.inf, np.inf], [None, None]
@@ -227,6 +248,27 @@ def folder_to_score(orl: FaceSet) -> None:
             race(f"Folder to score, {name}", 2, ours, partial(run, "-c", script, folder), 0.02, 7)
 
 
+def ordinary_folder_to_score(folder: Path) -> None:
+    """Whole processes, on all cores."""
+    counts = {}
+
+    def run(*words: str) -> int:
+        done = subprocess.run([sys.executable, *words], capture_output=True, check=True)
+        counts[words[0]] = json.loads(done.stdout)["correct"]
+        return 0
+
+    ours = partial(run, "-m", "eigenweb", "evaluate", str(folder), "--json")
+    race(
+        f"Folder to score, {folder.name}",
+        2,
+        ours,
+        partial(run, "-c", PLAIN_FINDER, str(folder)),
+        0,
+        3,
+    )
+    print(f"| Of that, photos right | {counts['-m']} | {counts['-c']} | | | |")
+
+
 def peak_flops() -> float:
     square, times = np.ones((2000, 2000), np.float32), []
     other = square.copy()
@@ -248,6 +290,8 @@ def main(data: Path | None) -> None:
     sweeping(orl)
     recognising(orl)
     folder_to_score(orl)
+    if data:
+        ordinary_folder_to_score(data / "georgia-tech")
     cross_validating(orl, "10-fold", 10, 2)
     cross_validating(orl, "Leave-one-out", 400, 1)
     n, d = rows(orl.faces).shape

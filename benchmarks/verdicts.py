@@ -69,9 +69,12 @@ def main(data: Path) -> None:
             row(
                 name, people, *friends(photos, people, Recipe("robust", prior=sample_prior()), True)
             )
-    for method in ("robust", "eigenfaces"):
-        for people in (3, 10):
-            row(f"orl, {method}", people, *friends(odd, people, Recipe(method), False))
+    for method in ("robust", "eigenfaces", "fisherfaces"):
+        for people in (3, 10, 30):
+            photos = odd if people < 20 else orl
+            row(f"orl, {method}", people, *friends(photos, people, Recipe(method), False))
+    found = face_sets.found(data, "georgia-tech")
+    row("georgia-tech, eigenfaces", 5, *friends(found, 5, Recipe(), True))
 
     heading("Gallery", "Non-faces refused", "Non-faces named", "Faces refused")
     two = orl.first(5) & (orl.labels < 2)

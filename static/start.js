@@ -29,6 +29,7 @@ class Figure {
   // `start` gets the place of a press, and returns what to do with each place from then on.
   onDrag(start) {
     const place = (event) => pointIn(this.plot, event).map((each) => within(each, 6, 394));
+    this.plot.onmousedown = (event) => event.preventDefault(); // or Safari selects the text beside it
     this.plot.onpointerdown = (event) => {
       const move = start(place(event));
       this.plot.setPointerCapture(event.pointerId);
