@@ -71,6 +71,9 @@ def _read(data: bytes, name: str) -> list[Identity]:
         for line, cells in rows
         if "Points Possible" not in cells[0] and not all(map(_NO_STUDENT.fullmatch, cells))
     ]
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    if len(rows) > 2 and sorted(filled)[len(rows) // 2] > 1:  # a title may stand above the table
+        rows = rows[next(n for n, count in enumerate(filled) if count > 1) :]
     if rows and _has_headings([cells for _, cells in rows]):
         headings = rows.pop(0)[1]
     else:

@@ -35,7 +35,7 @@ def person_means(points: Array, labels: Ints) -> tuple[Ints, Floats]:
 
 
 def count_people(labels: Ints) -> int:
-    return len(np.unique(labels[labels != UNLABELLED]))
+    return len(set(labels.tolist()) - {UNLABELLED})
 
 
 def bytes_held(*holders: object) -> int:

@@ -36,7 +36,7 @@ class Matcher:
         self._svm: LinearSvm | None = None
         self._subspaces: Subspaces | None = None
         named = labels != UNLABELLED
-        self._people = np.unique(labels[named])
+        self._people = np.array(sorted(set(labels[named].tolist())), np.intp)
         if recipe.classifier in ("mean", "svm", "subspace") and not named.any():
             raise UnfitGalleryError(
                 f"The {recipe.classifier} classifier needs photos with a person: "

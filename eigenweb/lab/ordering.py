@@ -1,21 +1,24 @@
 """The order of people and photos."""
 
 import functools
+import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
-
-from natsort import natsort_keygen, ns
 
 from eigenweb import settings
 from eigenweb.store.photos import Photo
 
-_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+_NUMBER = re.compile(r"(\d{1,100})")
 
 
 @functools.lru_cache(maxsize=2 * settings.PHOTOS_PER_COLLECTION)
 def natural(text: str) -> Any:
     """A sort key under which s2 comes before s10."""
-    return _natural_key(text), text
+    parts = _NUMBER.split(unicodedata.normalize("NFD", text).casefold())
+    return tuple(
+        int(part) if n % 2 else part for n, part in enumerate(parts if parts[-1] else parts[:-1])
+    ), text
 
 
 def in_order(photos: Iterable[Photo]) -> list[Photo]:

@@ -39,7 +39,12 @@ def arrive(school, place=0, **form):
     [
         (CANVAS, "utf-8-sig", 5, ["Lovelace, Zoë", "71", "00123", "zl1", "A, B"]),
         (MOODLE, "utf-8", 6, ["Zoë", "Lovelace", "00123", "", "", "zl@example.org"]),
-        ("sep=;\r\nNom;Matricule\r\nZoë;00123\r\nAl;124\r\n;\r\n", "utf-8", 2, ["Zoë", "00123"]),
+        (
+            "sep=;\r\nTP 1;\r\nNom;Matricule\r\nZoë;00123\r\nAl;124\r\n;\r\n",
+            "utf-8",
+            2,
+            ["Zoë", "00123"],
+        ),
         ("氏名\t番号\nZoë\t00123\nAl\t124", "utf-16", 2, ["Zoë", "00123"]),
         ("Zoë Lovelace\n\nAl Turing\n", "utf-8", 1, ["Zoë Lovelace"]),
         ("Name\nZoë Lovelace\nTuring, Al\n", "utf-8", 1, ["Zoë Lovelace"]),

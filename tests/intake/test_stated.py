@@ -172,3 +172,13 @@ def test_text_that_lists_no_photos_is_listed_as_text(user):
     report = user.add(user.create(), people() | {"notes.txt": b"Hello", "README": b"Read me"})
     assert sorted(each["file"] for each in report["skipped"]) == ["README", "notes.txt"]
     assert not any("damaged" in each["reason"] for each in report["skipped"])
+
+
+def test_two_vectors_that_could_be_the_labels_are_asked_about(user, pixels):
+    faces, file = pixels[:30].reshape(30, -1), io.BytesIO()
+    np.savez(file, X=faces, a=np.arange(30) // 10, b=np.arange(30) % 6)
+    url = user.create()
+    asked = user.add(url, {"faces.npz": file.getvalue()})
+    assert [each["labels"] for each in asked["pairings"]] == ["a", "b"]
+    assert "Pick the row" in user.page(url, **{"import": asked["id"]})
+    assert user.wait(user.post(f"{asked['job']}/labels", labels="a")["job"])["people"] == 3
