@@ -34,14 +34,13 @@
   function outgoing() {
     const body = new URLSearchParams(), sent = new Map();
     for (const [name, draft] of drafts) {
-      const mistake = form.elements[name].validationMessage;
-      if (mistake) say(name, `Not saved. ${mistake}`, "bad");
-      if (mistake || draft.isRefused) continue;
+      if (draft.isRefused) continue;
       sent.set(name, draft.text);
       body.append(name, draft.text);
       for (const each of draft.was) body.append(`was-${name}`, each);
       remember(name, { ...draft, was: [...new Set([...draft.was.slice(0, 3), ...draft.was.slice(-8), draft.text])] });
     }
+    for (const { name, value } of document.querySelectorAll("[name^=seen-]")) body.append(name, value);
     return { body, sent };
   }
 
@@ -60,6 +59,7 @@
     for (const each of statuses) hear(each, sent);
     if (!statuses.length) for (const name of sent.keys()) say(name, `Not saved. ${trouble}`, "bad");
     if (statuses.length ? page.querySelector("[data-waiting]") : sent.size) soon(1500);
+    return statuses.length > 0;
   }
 
   function hear(status, sent) {
@@ -79,9 +79,8 @@
 
   document.addEventListener("input", ({ target: { form: its, name, value } }) => {
     if (its !== form) return;
-    const draft = { was: [known(name).value], ...drafts.get(name), text: value };
+    const draft = { was: [known(name).value], ...drafts.get(name), text: value, isRefused: false };
     remember(name, draft);
-    if (draft.isRefused) return;
     say(name, "Not saved yet");
     soon(400);
   });
@@ -102,9 +101,9 @@
   form.addEventListener("submit", async (event) => {
     if (isSubmitting || event.submitter?.value === "take-back") return;
     event.preventDefault();
-    await save();
-    const [unsaved] = drafts.keys();
-    if (unsaved) return statusOf(unsaved).scrollIntoView({ block: "center" });
+    const isReady = (await save()) && !drafts.size, [unsaved] = drafts.keys();
+    if (event.submitter?.value === "hand-in") document.getElementById("not-handed-in").hidden = isReady;
+    if (!isReady) return unsaved && statusOf(unsaved).scrollIntoView({ block: "center" });
     isSubmitting = Boolean(event.submitter?.name);
     if (isSubmitting) setTimeout(() => form.requestSubmit(event.submitter));
   });

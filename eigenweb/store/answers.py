@@ -1,6 +1,7 @@
 """Each student's work on a worksheet: what they drew, their answers, and the marks."""
 
 import json
+import zlib
 from typing import Any, NamedTuple
 
 from eigenweb.store.database import Database
@@ -15,6 +16,11 @@ class Answer(NamedTuple):
     last_try: str = ""
     points: float | None = None  # the teacher's
     comment: str = ""
+    seen: str = ""  # the `checksum` when the teacher gave the points
+
+    @property
+    def checksum(self) -> str:
+        return f"{zlib.crc32(self.text.encode()):08x}"
 
 
 class Sheet(NamedTuple):
@@ -51,7 +57,7 @@ def keep(db: Database, student_id: str | None, worksheet: str, sheet: Sheet) -> 
             [sheet.handed_in, json.dumps(sheet.draws), *mine],
         )
         sql.executemany(
-            f"REPLACE INTO answers SELECT id, ?, ?, ?, ?, ?, ?, ? FROM sheets WHERE {_MINE}",
+            f"REPLACE INTO answers SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM sheets WHERE {_MINE}",
             [[step, *answer, *mine] for step, answer in sheet.answers.items()],
         )
 

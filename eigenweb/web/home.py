@@ -3,6 +3,7 @@
 import flask
 from flask import Blueprint, Response, g, request, url_for
 
+from eigenweb.classroom.worksheets import library
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import BadInputError
 from eigenweb.lab.access import SAMPLE, Right
@@ -78,6 +79,9 @@ def set_framing() -> Response:
 @needs(Right.EDIT)
 def delete() -> Response:
     detail = "Its photos, and everything made from them, will be gone for good."
+    for worksheet in library.every(lab())[0]:
+        if library.known_collection(lab(), worksheet) == g.collection.id:
+            detail += f" The worksheet “{worksheet.title}” needs them."
     back = galleries_url(g.collection.id)
     if page := asking(f"Delete “{g.collection.name}”?", detail, "Delete the collection", back):
         return page

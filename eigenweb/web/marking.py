@@ -11,11 +11,14 @@ from eigenweb.classroom.marking.grading import KeyRow
 from eigenweb.classroom.marking.submissions import Submission
 from eigenweb.classroom.worksheets import library
 from eigenweb.classroom.worksheets.format import Worksheet
+from eigenweb.errors import BadInputError, ConflictError
+from eigenweb.lab.params import Params
 from eigenweb.lab.results import file_name, plain
 from eigenweb.store.classes import Student
 from eigenweb.web.access import Who, needs
 from eigenweb.web.responses import asking, done, download, is_fragment, respond
-from eigenweb.web.site import edits, lab, params, wants_json, work_on
+from eigenweb.web.site import edits, lab, wants_json, work_on
+from eigenweb.web.template_helpers import plural
 from eigenweb.web.worksheets import printable
 
 blueprint = Blueprint(
@@ -41,9 +44,17 @@ def overview(worksheet_id: str) -> Response:
 @blueprint.post("")
 @needs(Who.TEACHER)
 def assign(worksheet_id: str) -> Response:
-    asked = params()
-    if "closes" in request.form:
+    # A field that was left as the page showed it must not undo a change from another tab.
+    typed = {name: edit.text for name, edit in edits().items() if edit.was != [edit.text]}
+    asked = Params(request.args.to_dict() | typed)
+    if "closes" in typed:
         asked.setdefault("closes", "never")
+    if asked.get("returned") == "yes" and (
+        count := sum(s.unmarked for s in _work(worksheet_id)[2])
+    ):
+        detail = f"{plural(count, 'answer')} still {'waits' if count == 1 else 'wait'} for a mark."
+        if page := asking("Return the marks?", detail, "Return them", _overview(worksheet_id)):
+            return page
     terms = assignments.change(lab(), g.group.id, library.get(lab(), worksheet_id), asked)
     is_listed = asked.get("back") == "class"
     back = (
@@ -66,14 +77,22 @@ def remark(worksheet_id: str) -> Response:
     return done(_overview(worksheet_id))
 
 
-@blueprint.route("/steps/<step_id>", methods=["GET", "POST"])
+@blueprint.route("/steps/<path:step_id>", methods=["GET", "POST"])
 @needs(Who.TEACHER)
 def question(worksheet_id: str, step_id: str) -> Response:
     worksheet, students = library.get(lab(), worksheet_id), classes.students(lab(), g.group)
-    step, refused = sheets.step_of(lab(), None, worksheet, step_id), {}
+    step, reasons, typed = sheets.step_of(lab(), None, worksheet, step_id), {}, edits()
     if request.method == "POST":
-        refused = grading.give(lab(), worksheet, step, students, edits())
-        if not (refused or is_fragment() or wants_json()):
+        reasons = grading.give(lab(), worksheet, step, students, typed)
+        if "action" in typed:
+            student_id, _, checksum = typed["action"].text.partition(" ")
+            grading.confirm(
+                lab(), worksheet, step, classes.student(lab(), g.group, student_id), checksum
+            )
+        if reasons and wants_json():
+            mistake = next(filter(None, reasons.values()), None)
+            raise BadInputError(mistake) if mistake else ConflictError("A newer mark was kept.")
+        if not (reasons or is_fragment() or wants_json()):
             return done(request.script_root + request.path)
     place, work = [each.id for each in worksheet.steps].index(step_id), _work(worksheet_id)[2]
     variants = [] if is_fragment() else _key(worksheet, students)[place]
@@ -87,8 +106,16 @@ def question(worksheet_id: str, step_id: str) -> Response:
         }
         for s in work
     ]
-    result = {"step": step, "number": place + 1, "students": rows, "refused": refused}
-    return respond("classroom/question.html", result, 409 if refused else 200, worksheet=worksheet)
+    refused = {name: typed[name].text for name in reasons}
+    result = {"step": step, "number": place + 1, "students": rows}
+    return respond(
+        "classroom/question.html",
+        result,
+        409 if refused else 200,
+        worksheet=worksheet,
+        refused=refused,
+        reasons=reasons,
+    )
 
 
 @blueprint.get("/key")

@@ -65,7 +65,7 @@ def save(worksheet_id: str) -> Response:
     return done(url_for(".show", worksheet_id=worksheet_id))
 
 
-@blueprint.post("/<worksheet_id>/steps/<step_id>/check")
+@blueprint.post("/<worksheet_id>/steps/<path:step_id>/check")
 @needs(Who.MEMBER)
 def check(worksheet_id: str, step_id: str) -> Response:
     worksheet = _open(worksheet_id)

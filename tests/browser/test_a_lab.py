@@ -136,6 +136,10 @@ def test_a_whole_lab(visit, folder):
             student.get_by_label("No", exact=True).check()
             student.get_by_label("Why not?").fill("It is an average.")
             assert faults(student) == []
+            student.context.set_offline(True)
+            press(student, "Hand in")
+            expect(student.get_by_text("Not handed in")).to_be_visible()
+            student.context.set_offline(False)
             press(student, "Hand in")
             expect(student.get_by_text("Handed in on")).to_be_visible()
             expect(student.get_by_text("✓ Right")).to_have_count(0)
@@ -147,7 +151,7 @@ def test_a_whole_lab(visit, folder):
         assert faults(teacher) == []
         press(teacher, "3. Think", "link")
         expect(teacher.get_by_label("Points for Ada L")).to_be_focused()
-        teacher.keyboard.type("3\n1.5")
+        teacher.keyboard.type("3\n1,5")
         teacher.keyboard.press("Tab")
         teacher.keyboard.type("Say why")
         expect(teacher.get_by_text("Saved", exact=True)).to_have_count(3)

@@ -144,3 +144,23 @@ def test_no_order_of_saves_from_two_pages_loses_a_text_unseen(school, lab):
         stored = text if is_typed and answer.status_code == 303 else stored
         assert ada.get(lab)["steps"][1]["answer"] == stored.replace("\r", "")
         pages[tab] = stored
+
+
+def test_points_outlast_a_changed_answer_which_is_then_to_mark_again(school, lab):
+    ada, url = school.student("Ada"), school.url + lab
+    her = ada.post(lab, **{"step-2": "Words"})["student_id"]
+    seen = re.search(f'name="seen-{her}" value="(\\w+)"', school.teacher.page(f"{url}/steps/2"))[1]
+    ada.post(lab, **{"step-2": "Other words"})
+    school.teacher.post(f"{url}/steps/2", **{f"points-{her}": "3", f"seen-{her}": seen})
+    assert school.teacher.get(url)["steps"][1]["unmarked"] == 1
+    button = re.search(f'name="action" value="({her} \\w+)"', school.teacher.page(f"{url}/steps/2"))
+    school.teacher.post(f"{url}/steps/2", action=button[1])
+    assert school.teacher.get(url)["steps"][1]["unmarked"] == 0
+    school.teacher.post(f"{lab}/edit", text=LAB.replace("points = 3", "points = 1"))
+    assert school.teacher.get(f"{url}/students/{her}")["points"] == 1
+
+
+def test_neither_a_stale_tab_nor_taking_marks_back_opens_hand_in(school, lab):
+    school.teacher.post(school.url + lab, returned="yes")
+    school.teacher.post(school.url + lab, returned="no", closes="", **{"was-closes": ""})
+    school.student("Ada").post(lab, 403, **{"step-2": "Late"})

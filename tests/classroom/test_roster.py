@@ -91,3 +91,19 @@ def test_classmates_never_see_a_name_and_wiping_removes_it(school, folder):
         assert not re.search(r"Lovelace|\b00123\b", al.page(url) + str(al.get(url)))
     school.teacher.post(f"{school.url}/wipe")
     assert b"Lovelace" not in bytes_in(folder)
+
+
+@pytest.mark.parametrize(
+    ("first", "again", "names"),
+    [
+        ("No.,Name\n1,Ann\n2,Cy", "No.,Name\n1,Ann\n2,Bo\n3,Cy", ["Ann", "Cy", "Bo"]),
+        ("Name,ID,Email\nAl,,a@b.c", "Name,ID,Email\nAlan,007,a@b.c", ["Alan"]),
+        ("Hauser,Ann\nIsmail,Omar", "Ismail,Omar", ["Hauser Ann", "Ismail Omar"]),
+        ("Name,Group ID\nAl,7\nBo,7", "Name,Group ID\nCy,7", ["Al", "Bo", "Cy"]),
+        ("Name;E-Mail;A (Punkte);Zuletzt\nAl;a@b.c;-;17", "Name;E-Mail\nAl;a@b.c", ["Al"]),
+    ],
+)
+def test_a_second_roster_never_gives_one_students_work_to_another(school, first, again, names):
+    for text in (first, again):
+        enrol(school, text)
+    assert [each["name"] for each in school.teacher.get(school.url)["students"]] == names

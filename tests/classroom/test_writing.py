@@ -70,6 +70,7 @@ def test_a_slip_in_a_figure_changes_no_mark(user):
             ["22"],
         ),
         ({"expect": 2 / 3}, ["0.67", "0,667"], ["0.7", "0.66"]),
+        ({"expect": 0.004}, ["0.004"], ["0"]),
         ({"expect": "{pair.b}"}, ["2", "2.0"], ["1"]),
         ({"expect": "Gram matrix"}, [" gram  Matrix."], ["matrix"]),
         ({"expect": 5, "choices": [5, 50]}, ["5"], ["50"]),

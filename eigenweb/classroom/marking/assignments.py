@@ -1,5 +1,6 @@
 """Which worksheets a class sees, and on what terms."""
 
+import math
 import time
 from datetime import datetime
 
@@ -43,6 +44,8 @@ def change(lab: Lab, class_id: str, worksheet: Worksheet, asked: Params) -> Assi
             terms = terms._replace(mode=asked.choice("mode", "hidden", "practice", "graded"))
         if "closes" in asked:
             terms = terms._replace(closes=_moment(asked["closes"]))
+        if asked.get("returned") == "yes":  # taking the marks back must not open hand-in again
+            terms = terms._replace(closes=min(terms.closes or math.inf, time.time()))
         if "returned" in asked:
             terms = terms._replace(returned=asked.choice("returned", "no", "yes") == "yes")
         if terms.mode != "hidden":

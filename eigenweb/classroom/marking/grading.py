@@ -1,6 +1,7 @@
 """The teacher's side: the whole class on one worksheet, question by question."""
 
 import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,7 +11,6 @@ from eigenweb.classroom.marking.submissions import Submission
 from eigenweb.classroom.worksheets import solutions
 from eigenweb.classroom.worksheets.format import Step, Worksheet
 from eigenweb.classroom.worksheets.preview import key_of
-from eigenweb.core.recipe import parse_number
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.store.classes import Student
@@ -55,7 +55,7 @@ def progress(worksheet: Worksheet, everyone: list[Submission]) -> list[Progress]
         given = [each.steps[n] for each in everyone if each.steps[n].answer]
         right = sum(bool(each.right) for each in given) if step.is_automatic else None
         tries = sum(e.tries for e in given) / len(given) if given and step.is_automatic else None
-        unmarked = sum(each.points is None for each in given)
+        unmarked = sum(each.steps[n].is_unmarked for each in everyone)
         rows.append(
             Progress(step.id, step.title, len(given), right, tries, places.count(n), unmarked)
         )
@@ -83,9 +83,12 @@ def points_text(points: float | None) -> str:
 
 def give(
     lab: Lab, worksheet: Worksheet, step: Step, students: list[Student], edits: Mapping[str, Edit]
-) -> dict[str, str]:
-    """Save `points-<student>` and `comment-<student>`. Returns the stale ones, as `sheets.save`."""
-    refused = {}
+) -> dict[str, str | None]:
+    """Save `points-<student>` and `comment-<student>`. `seen-<student>` names the answer's text.
+
+    Returns, by field, why it was not saved: a mistake in it, or None if the stored one is newer.
+    """
+    refused: dict[str, str | None] = {}
     with lab.db.write():
         for student, kind in itertools.product(students, ("points", "comment")):
             if not (edit := edits.get(name := f"{kind}-{student.id}")):
@@ -93,12 +96,28 @@ def give(
             with sheets.changing(lab, student.id, worksheet) as sheet:
                 given = sheet.answer(step.id)
                 stored = points_text(given.points) if kind == "points" else given.comment
-                if edit.changes(stored) and edit.is_stale(stored):
-                    refused[name] = edit.text
-                elif edit.changes(stored) and kind == "comment":
+                seen = edits.get(f"seen-{student.id}", Edit(given.checksum, [])).text
+                if not edit.changes(stored):
+                    continue
+                if edit.is_stale(stored):
+                    refused[name] = None
+                elif kind == "comment":
                     sheet.answers[step.id] = given._replace(comment=edit.text)
-                elif edit.changes(stored):
-                    typed = edit.text.replace(",", ".")
-                    points = parse_number("The mark", typed, 0, step.points) if typed else None
-                    sheet.answers[step.id] = given._replace(points=points)
+                elif (points := _points(edit.text)) is None or 0 <= points <= step.points:
+                    sheet.answers[step.id] = given._replace(points=points, seen=seen)
+                else:
+                    refused[name] = f"The points must be a number from 0 to {step.points:g}."
     return refused
+
+
+def confirm(lab: Lab, worksheet: Worksheet, step: Step, student: Student, checksum: str) -> None:
+    """The teacher has read the changed answer, and their points stay."""
+    with sheets.changing(lab, student.id, worksheet) as sheet:
+        sheet.answers[step.id] = sheet.answer(step.id)._replace(seen=checksum)
+
+
+def _points(text: str) -> float | None:
+    try:
+        return float(text.replace(",", ".")) if text else None
+    except ValueError:
+        return math.nan

@@ -87,7 +87,9 @@ def save_check(lab: Lab, visitor: Visitor, worksheet: Worksheet, step: Step, fou
         if reason := why_fixed(lab, visitor, worksheet, sheet):
             raise ForbiddenError(reason)
         if not (old := sheet.answer(step.id)).correct:
-            sheet.answers[step.id] = Answer(text, not failed, old.tries + 1, comment=old.comment)
+            sheet.answers[step.id] = old._replace(
+                text=text, correct=not failed, tries=old.tries + 1
+            )
 
 
 def step_of(lab: Lab, owner: str | None, worksheet: Worksheet, step_id: str) -> Step:
@@ -108,8 +110,10 @@ def hand_in(lab: Lab, visitor: Visitor, worksheet: Worksheet, handed: bool) -> N
 
 
 def _retyped(old: Answer, text: str) -> Answer:
-    """A new answer has no mark. Typing on, or rubbing out, is still the same try."""
+    """A new answer has no automatic mark. Typing on, or rubbing out, is still the same try."""
     if old.last_try.startswith(text):
-        return Answer(text, None, old.tries, old.last_try, comment=old.comment)
+        return old._replace(text=text, correct=None)
     is_typing_on = bool(old.last_try) and text.startswith(old.last_try)
-    return Answer(text, None, old.tries + (not is_typing_on), text, comment=old.comment)
+    return old._replace(
+        text=text, correct=None, tries=old.tries + (not is_typing_on), last_try=text
+    )

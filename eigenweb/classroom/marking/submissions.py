@@ -27,6 +27,12 @@ class Marked:
     tries: int
     is_waiting: bool = field(metadata=NOT_IN_JSON)  # for its automatic mark
     given_points: float | None = field(metadata=NOT_IN_JSON)  # by the teacher
+    checksum: str = field(metadata=NOT_IN_JSON)
+    has_changed: bool = field(metadata=NOT_IN_JSON)  # since the teacher gave those points
+
+    @property
+    def is_unmarked(self) -> bool:
+        return self.has_changed or (bool(self.answer) and self.points is None)
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ def of(
         numbers=sum(each.step.is_automatic for each in marked),
         points=round(sum(each.points or 0 for each in marked), 6),
         possible=round(sum(each.step.points for each in marked), 6),
-        unmarked=sum(bool(each.answer) and each.points is None for each in marked),
+        unmarked=sum(each.is_unmarked for each in marked),
     )
 
 
@@ -112,9 +118,11 @@ def _marked(step: Step, given: Answer, trouble: str | None, is_shown: bool) -> M
         answer=given.text,
         right=right,
         remark=trouble,
-        points=automatic if given.points is None else given.points,
+        points=automatic if given.points is None else min(given.points, step.points),
         comment=given.comment,
         tries=given.tries,
         is_waiting=is_due and right is None,
         given_points=given.points,
+        checksum=given.checksum,
+        has_changed=given.points is not None and given.seen != given.checksum,
     )

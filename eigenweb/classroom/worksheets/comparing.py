@@ -15,7 +15,9 @@ def is_right(step: Step, typed: str, number: float | None) -> bool:
     if number is None or (step.choices and step.expect):
         return _words(typed) == _words(step.expect)
     targets = [(number, 0.05 if step.scale == 100 else 0.005)]
-    if step.scale == 1 and _SHARES.search(step.answer):
+    if step.expect:
+        targets = [(number, abs(number) / 100)]
+    elif step.scale == 1 and _SHARES.search(step.answer):
         targets = [(number, 0.0005)] + [(100 * number, 0.05)] * (not step.tolerance)
     for reading in readings(typed):
         rounding = 0.5 * 10.0 ** int(reading.as_tuple().exponent)

@@ -155,6 +155,8 @@ def _step(fields: dict[str, Any], number: int) -> Step:
     step = Step(**defaults | fields | texts)
     if (page := parse_link(step.link)[0]) not in PAGES:
         raise BadInputError(f"“{step.title}” links to “{page}”, not one of {', '.join(PAGES)}")
+    if not step.id.strip("/. "):
+        raise BadInputError(f"the “id” of step {number} is empty")
     if sum(map(bool, (step.answer, step.expect, step.check))) > 1:
         raise BadInputError(f"step {number} may have only one of “answer”, “expect” and “check”")
     return step

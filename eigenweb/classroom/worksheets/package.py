@@ -1,11 +1,13 @@
 """A worksheet and its photos in one ZIP, for next term or for a student at home."""
 
+import itertools
 import shutil
 import zipfile
 from pathlib import Path
 from typing import IO
 
 from eigenweb import settings
+from eigenweb.classroom import classes
 from eigenweb.classroom.worksheets import library
 from eigenweb.classroom.worksheets.format import Worksheet, parse
 from eigenweb.errors import BadInputError, TooLargeError
@@ -55,7 +57,12 @@ def _text(file: IO[bytes], name: str) -> str:
 
 
 def _imported(lab: Lab, photos: Member, title: str) -> str:
-    collection = collections.create(lab, Visitor(), title[: settings.NAME_LENGTH])
+    taken = {each.name.casefold() for each in classes.teachers_collections(lab)}
+    title = title[: settings.NAME_LENGTH - 6]
+    names = itertools.chain([title], (f"{title} ({n})" for n in itertools.count(2)))
+    collection = collections.create(
+        lab, Visitor(), next(n for n in names if n.casefold() not in taken)
+    )
     upload = Upload(lab.db.incoming, collection.id)
     try:
         with photos.opened() as file, (upload.folder / _PHOTOS).open("wb") as copy:

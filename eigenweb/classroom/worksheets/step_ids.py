@@ -16,13 +16,18 @@ def with_old_ids(source: str, old: Worksheet, answered: set[str]) -> Worksheet:
     if len(parts) != len(steps := _raw_steps(source)) + 1:
         return parse(old.id, source, "This")
     ids = [step["id"] for step in steps]
+
+    def has_same_key(fields: dict[str, Any], step: Step) -> bool:
+        keys = [str(fields.get(name, "")) for name in ("answer", "expect", "key")]
+        return len(steps) == len(old.steps) and keys == [step.answer, step.expect, step.key]
+
     tests: list[Callable[[int, Step], bool]] = [
         lambda n, step: (
             (steps[n].get("title"), steps[n].get("question")) == (step.title, step.question)
         ),
         lambda n, step: steps[n].get("question") == step.question,
         lambda n, step: steps[n].get("title") == step.title,
-        lambda n, step: len(steps) == len(old.steps) and step is old.steps[n],
+        lambda n, step: [step] == old.steps[n : n + 1] and has_same_key(steps[n], step),
     ]
     for is_same, n, step in itertools.product(tests, range(len(steps)), old.steps):
         if ids[n] is None and step.id not in ids and is_same(n, step):

@@ -48,6 +48,8 @@ ALTER TABLE answers ADD COLUMN tries INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE answers ADD COLUMN last_try TEXT NOT NULL DEFAULT '';
 ALTER TABLE answers ADD COLUMN points REAL;
 ALTER TABLE answers ADD COLUMN comment TEXT NOT NULL DEFAULT '';
+-- The checksum of the text that the teacher saw when they gave the points.
+ALTER TABLE answers ADD COLUMN seen TEXT NOT NULL DEFAULT '';
 DELETE FROM answers WHERE text = '';
 UPDATE answers SET text = replace(text, char(13, 10), char(10)), last_try = text;
 
