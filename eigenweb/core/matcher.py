@@ -47,7 +47,10 @@ class Matcher:
         if recipe.classifier == "svm":
             self._svm = LinearSvm.fit(points[named], labels[named])
         if recipe.classifier == "subspace":
-            self._subspaces = Subspaces(points[named], labels[named], recipe.subspace)
+            # A subspace that filled the whole space would rebuild every face.
+            self._subspaces = Subspaces(
+                points[named], labels[named], min(recipe.subspace, points.shape[1] - 1)
+            )
 
     @property
     def nbytes(self) -> int:

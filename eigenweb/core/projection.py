@@ -158,8 +158,8 @@ def _check_fisherfaces(labels: Ints) -> None:
     people = count_people(labels)
     if people < 2:
         raise UnfitGalleryError(
-            "Fisherfaces need photos of at least two named people: "
-            "name more training photos, or use another method."
+            "Fisherfaces need at least two named people to train on: "
+            "add or name more people, or use another method."
         )
     if np.count_nonzero(labels != UNLABELLED) == people:
         raise UnfitGalleryError(

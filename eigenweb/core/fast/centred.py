@@ -34,7 +34,9 @@ class Centred:
     def sum_of_squares(self) -> float:
         n, d = self.rows.shape
         mean = self.mean.astype(np.float32 if self.is_bytes else np.float64)
-        parts = (self.rows[part] - mean for part in blocks(n, BLOCK_VALUES // d))
+        # Not `blocks`: a job may wait there, and Python 3.11 has one lock for all instances.
+        step = max(1, BLOCK_VALUES // d)
+        parts = (self.rows[start : start + step] - mean for start in range(0, n, step))
         return float(sum(np.vecdot(part, part).sum(dtype=np.float64) for part in parts))
 
     def gram(self) -> Floats:

@@ -18,7 +18,7 @@ from eigenweb.core.recipe import Recipe
 from eigenweb.framing.geometry import FOUND_SIZE, fit_face
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.models.snapshot import Pick
-from eigenweb.progress import steps
+from eigenweb.progress import reporting, steps
 from eigenweb.store.photos import Photo
 from eigenweb.threads import in_blocks
 
@@ -32,7 +32,7 @@ _REFERENCES, _FOR_THE_CENTRE = 12, 60
 
 
 def sample_prior() -> Prior:
-    with _learning:
+    with _learning, reporting(lambda _: None):  # a job must not give way while it holds a lock
         return _sample()[0]
 
 

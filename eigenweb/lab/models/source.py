@@ -4,7 +4,7 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from PIL import Image
@@ -33,15 +33,11 @@ class Key(NamedTuple):
 class Source(ABC):
     name: str
     snapshot: Snapshot
+    original: "Source | None" = None  # the source that this is an unchanged copy of
     catching_up = False  # whether the collection has newer photos than the snapshot
 
     def __init__(self) -> None:
         self.in_use: dict[Key, Any] = {}  # a large value may leave the shared cache at any time
-
-    @cached_property
-    def original(self) -> "Source":
-        """The source that this is an unchanged copy of, or else itself."""
-        return self
 
     @abstractmethod
     def working(self, title: str) -> AbstractContextManager[None]:
@@ -84,7 +80,7 @@ def derived(
     ) -> Callable[Concatenate[Source, P], T]:
         @functools.wraps(compute)
         def once(source: Source, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            source = source.original if shared else source
+            source = (source.original or source) if shared else source
             name, snapshot = f"{compute.__module__}.{compute.__name__}", source.snapshot
             key = Key(name, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
             if key not in source.in_use:

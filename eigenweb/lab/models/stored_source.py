@@ -27,6 +27,7 @@ from eigenweb.runtime.cache import weigh
 from eigenweb.runtime.jobs import Job
 from eigenweb.runtime.turns import Owner
 from eigenweb.store import collections, derived, photos
+from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
 
 T = TypeVar("T")
@@ -59,6 +60,10 @@ def work_on(
     return lab.jobs.answer(owner, collection_id, key, attempt, patience, has_left)
 
 
+def _snapshot_key(collection: Collection) -> Key:
+    return Key("snapshot", collection.revision, "", ())
+
+
 class StoredSource(Source):
     def __init__(self, lab: Lab, collection_id: str, job: Job) -> None:
         super().__init__()
@@ -68,8 +73,9 @@ class StoredSource(Source):
         if collection is None:
             raise NotFoundError("That collection was deleted a moment ago.")
         self.collection, self.name = collection, collection.name
-        key = Key("snapshot", collection.revision, "", ())
+        key = _snapshot_key(collection)
         self.snapshot = lab.cache.get(self.scope, key, self._read_snapshot, job.wait_for)
+        self.original = self._find_original()
 
     def working(self, title: str) -> AbstractContextManager[None]:
         return self.job.turn(title)
@@ -99,16 +105,17 @@ class StoredSource(Source):
             return stored_faces.features(self.lab.db, dataset, recipe)
         return super().describe(dataset, recipe)
 
-    @cached_property
-    def original(self) -> Source:
-        first = self.snapshot.photos[:1]
-        collection_id = photos.copied_from(self.lab.db, first[0].id) if first else None
-        if collection_id:
-            with suppress(NotFoundError):
-                other = StoredSource(self.lab, collection_id, self.job)
-                if other.snapshot.fingerprint == self.snapshot.fingerprint:
-                    return other
-        return self
+    def _find_original(self) -> Source | None:
+        """Only one whose snapshot is at hand: a copy must never wait for its original."""
+        lab, first = self.lab, self.snapshot.photos[:1]
+        collection_id = photos.copied_from(lab.db, first[0].id) if first else None
+        if collection_id and (other := collections.get(lab.db, collection_id)):
+            held = lab.cache.peek(lab.cache.scope(other.id), _snapshot_key(other))
+            if held and held.fingerprint == self.snapshot.fingerprint:
+                with suppress(NotFoundError):
+                    found = StoredSource(lab, other.id, self.job)
+                    return found if found.snapshot is held else None
+        return None
 
     @cached_property
     def framer(self) -> Framer:

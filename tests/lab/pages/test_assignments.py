@@ -127,3 +127,10 @@ def test_long_names_stay_distinct_in_a_chart(user):
     files = {f"Student of the year 2024-00{name[1:]}": data for name, data in people().items()}
     chart = user.get(f"{user.create(files)}/evaluate/people", chart="confusion", format="svg")
     assert all(f"2024-00{n}<".encode() in chart for n in (1, 2, 3))
+
+
+def test_a_subspace_never_fills_the_whole_space(reader):
+    scores = [
+        reader.get(f"{SAMPLE}/evaluate", components=3, classifier=f"subspace:{k}") for k in (2, 4)
+    ]
+    assert scores[0]["correct"] == scores[1]["correct"] > 20

@@ -70,8 +70,9 @@ def test_a_convention_is_accepted_and_named(reader, data, old, new, after, said)
     assert said in str([each["conventions"] for each in checks.values()])
 
 
-def test_scikit_learn_passes_through_a_mat_file(reader, data):
-    pca = PCA(40, random_state=0).fit(data["X_train"])
+@pytest.mark.parametrize(("count", "seed"), [(40, 0), (50, 1), (50, 4), (100, 3)])
+def test_scikit_learn_passes_through_a_mat_file(reader, data, count, seed):
+    pca = PCA(count, random_state=seed).fit(data["X_train"])
     arrays = {"mean": pca.mean_, "eigenfaces": pca.components_}
     arrays |= {"eigenvalues": pca.explained_variance_, "weights": pca.transform(data["X_train"])}
     assert [each["ok"] for each in check(reader, arrays, "mat").values()] == [True] * 4
@@ -95,6 +96,9 @@ def test_scikit_learn_passes_through_a_mat_file(reader, data):
         ("", "", "predictions = predictions - 1", "predictions", "off by one"),
         (".argmin(axis=1)", ".argmin(axis=1) - 1", "", "predictions", "off by one"),
         ("", "", "eigenvalues = np.sqrt(mu[:50])", "eigenvalues", "singular"),
+        ("V[:, :50].T", "V[:, np.r_[:40, 50:60]].T", "", "eigenfaces weights", "no usual"),
+        ("", "", "weights = weights / weights.std(axis=0)", "weights", "whiten"),
+        ("", "", "eigenfaces = np.sin(np.arange(103040.0) ** 2).reshape(10, -1)", "eigenfaces", "no usual"),
         ("", "", "mean[3] = np.nan", "mean", "NaN"),
     ],
 )  # fmt: skip
@@ -103,6 +107,10 @@ def test_a_mistake_is_named(reader, data, old, new, after, stages, cause):
     for stage in stages.split():
         assert not checks[stage]["ok"]
         assert cause in checks[stage]["hint"], stage
+
+
+def test_plain_pca_passes_under_any_recipe(reader, data):
+    assert check(reader, run(data), method="fisherfaces")["predictions"]["ok"]
 
 
 def test_any_array_gets_an_answer(reader):

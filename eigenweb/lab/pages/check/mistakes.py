@@ -24,6 +24,7 @@ NOT_LIFTED = (
     "Aᵀv, scaled to length 1."
 )
 NOT_UNIT = "The eigenfaces are not of unit length. Divide each by its length."
+WHITENED = "Each weight is scaled by a number of its own, as whiten=True does. Leave that out."
 PIXEL_ORDER = (
     "The pixels are in the other order. The data runs row by row, but MATLAB's reshape and "
     "numpy's order='F' run column by column."

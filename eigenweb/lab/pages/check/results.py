@@ -96,11 +96,11 @@ class _Checker:
         self.right = Run(mean, components, self.basis.eigenvalues, *centred)
         # The download holds pixels, so under a method with features the task is plain eigenfaces.
         recipe = replace(Recipe() if data.recipe.row.features else data.recipe, lighting="none")
-        theirs = [
-            replace(recipe, components=k) for k in counts if recipe.is_plain_pca and k <= most
-        ]
+        plain = recipe if recipe.is_plain_pca else Recipe()
+        theirs = [replace(plain, components=k) for k in counts if k <= most]
+        self.passed: set[str] = set()
         self.earlier = ""  # a cause found in an earlier stage, which spoils the later ones
-        self.recipes = list(dict.fromkeys([*theirs, recipe]))
+        self.recipes = list(dict.fromkeys([*theirs, plain, recipe]))
 
     @functools.cached_property
     def mistaken(self) -> list[tuple[str, Run]]:
@@ -118,11 +118,17 @@ class _Checker:
         compare: Callable[[Floats, Run], stages.Agreement | None] = getattr(stages, name)
         agreement, shown = compare(theirs, self.right), self._shown(name, theirs)
         if agreement and agreement.has_right_length:
+            self.passed.add(name)
             precision = "You used float32." * (array.dtype == np.float32)
             return Check(
                 name, True, "", list(filter(None, [*agreement.conventions, precision])), *shown
             )
-        hint = mistakes.NOT_UNIT if agreement else self._plain_fault(name, theirs)
+        is_whitened = name == "weights" and "eigenfaces" in self.passed
+        hint = (
+            (mistakes.WHITENED if is_whitened else mistakes.NOT_UNIT)
+            if agreement
+            else self._plain_fault(name, theirs)
+        )
         hint = hint or next((said for said, run in self.mistaken if compare(theirs, run)), "")
         hint = hint or self._likely_fault(name, theirs)
         self.earlier = self.earlier or hint * (name in ("eigenfaces", "weights"))
@@ -162,7 +168,11 @@ class _Checker:
             rows = next(stages.as_rows(theirs, self.right.mean.size))[0][:_MOST_COMPARED]
             rows = unit_length(rows)
             spread = np.var(rows @ self.right.training.T, axis=1)
-            if len(rows) > 4 and np.mean(np.diff(spread) > 0) > 0.3:
+            is_blend = (
+                spread.min() > 0.1 * self.right.eigenvalues[-1]
+                and spread[0] < 0.9 * self.right.eigenvalues[0]
+            )
+            if len(rows) > 4 and is_blend and np.mean(np.diff(spread) > 0) > 0.3:
                 return mistakes.ROWS
         return ""
 

@@ -60,7 +60,7 @@ def compare(
     ours = fit(faces, count)
     count, signs = len(ours.eigenvalues), ours.components.reshape(-1, ours.mean.size)
     if not count:
-        raise UnfitGalleryError("These photos look the same once reduced. Add a different one.")
+        raise UnfitGalleryError("Solvers need two photos that still differ when small. Add more.")
     centred, found = np.subtract(faces, ours.mean).reshape(len(faces), -1), {}
     for name in steps(names):
         began = time.perf_counter()
