@@ -1,6 +1,7 @@
 """Recognition beside the peers: `python -m benchmarks.accuracy [DATA]`."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -91,4 +92,5 @@ def _fold(trains: Flags) -> list[tuple[Ints, Ints]]:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", module="sklearn")  # one photo a person looks odd to it
     main(Path(sys.argv[1]) if sys.argv[1:] else None)

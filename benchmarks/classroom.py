@@ -1,11 +1,12 @@
 """A class of 100 that does each thing together, on loopback over TLS.
 
-python -m benchmarks.classroom [ROW ...]
+python -m benchmarks.classroom [--wait SECONDS] [WORD ...]
 
 Students start within two seconds, and have six connections each. A wait ends when the result and
 all its pictures have arrived. The server starts with a soft limit of 256 open files.
 """
 
+import argparse
 import asyncio
 import html
 import io
@@ -30,7 +31,6 @@ from eigenweb import settings
 from eigenweb.intake.sample import read_sample
 
 STUDENTS, PHOTOS_EACH, PEOPLE, LONGEST_SECONDS = 100, 5, 20, 180
-WAITING_SECONDS = 20  # between joining and the first step
 SAMPLE = "/collections/sample"
 TRUSTING = ssl._create_unverified_context()  # the server's certificate is its own
 
@@ -174,7 +174,7 @@ async def together(students, bystander, act):
     return [each for each in outcomes if isinstance(each, float)], errors, max(saves)
 
 
-async def run(server, acts):
+async def run(server, acts, wait):
     port = urlsplit(server.url).port
     teacher, *students = (Browser(port, number) for number in range(STUDENTS + 2))
     await teacher.send("/" + server.links[0].split("/", 3)[3])
@@ -182,7 +182,7 @@ async def run(server, acts):
     for student in students:
         await student.send("/join", {"code": group["code"], "nickname": f"S{student.number}"})
         await student.visit("/")
-    await asyncio.sleep(WAITING_SECONDS)
+    await asyncio.sleep(wait)
     heading("Everyone…", "Median wait", "95% wait", "Longest save", "Errors", "Peak memory")
     for name, act in acts.items():
         waits, errors, save = await together(students[1:], students[0], act)
@@ -191,7 +191,7 @@ async def run(server, acts):
         print(*map(repr, errors[:2]), end="", file=sys.stderr)
 
 
-def main(wanted):
+def main(wanted, wait):
     sample, is_adding = read_sample(), any(word in "adds" for word in wanted or ["adds"])
     photos = [
         [phone_photo(sample[n].image, n) for n in range(10 * person, 10 * person + PHOTOS_EACH)]
@@ -215,11 +215,14 @@ def main(wanted):
     acts = {name: act for name, act in acts.items() if any(w in name for w in wanted or [""])}
     flags = "--classroom", "--host", "127.0.0.1"
     with tempfile.TemporaryDirectory() as folder, Server(folder, *flags, open_files=256) as server:
-        asyncio.run(run(server, acts))
+        asyncio.run(run(server, acts, wait))
         time.sleep(25 * (not wanted))
         size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
         print(f"\nAfterwards: {server.held_bytes / 1e6:.0f} MB held, {size / 1e6:.0f} MB on disk.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("wanted", nargs="*", help="words in the names of rows")
+    parser.add_argument("--wait", type=int, default=120, help="from opening the class to the start")
+    main(**vars(parser.parse_args()))

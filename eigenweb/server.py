@@ -21,14 +21,6 @@ from eigenweb.errors import BadInputError
 from eigenweb.gateway import CONNECTIONS, Gateway
 from eigenweb.store.database import Database
 
-# Concurrent fits run ten times slower when each starts its own BLAS threads.
-_THREAD_VARIABLES = (
-    "OPENBLAS_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
-
 
 @dataclass(frozen=True)
 class Options:
@@ -78,7 +70,6 @@ def serve(options: Options) -> None:
     greeting += [f"The galleries are kept in {options.data_dir}", "Press Ctrl-C to stop."]
 
     _raise_file_limit()
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     # glibc would keep a heap for every few threads, and hand each freed array back to the system.
     os.environ.update(
         MALLOC_ARENA_MAX="2", MALLOC_TOP_PAD_="33554432", MALLOC_MMAP_THRESHOLD_="33554432"

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -51,6 +52,14 @@ _PLAN_FLAGS = {
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PATH = click.Path(exists=True, path_type=Path)
 _PROGRESS_STEPS = 200
+# Eigenweb shares out the cores itself. Fits run ten times slower when BLAS does so too.
+_THREAD_VARIABLES = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
 
 
 def main() -> None:
@@ -60,6 +69,7 @@ def main() -> None:
     # Importing makes many objects and no garbage: collecting would be a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     words = sys.argv[1:]
     serving = not words or (words[0].startswith("-") and words[0] != "--help")
     try:
@@ -143,7 +153,7 @@ def evaluate(
 ) -> None:
     """Score a recipe on the photos in TEST, or on a split of those in TRAIN."""
     from eigenweb.lab import params, results
-    from eigenweb.lab.pages.evaluate import experiment, people, strangers
+    from eigenweb.lab.pages.evaluate import experiment, people
     from eigenweb.lab.pages.evaluate.score import page as score_page
 
     asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
@@ -155,18 +165,17 @@ def evaluate(
         mend = summaries.other_readings(source) or "Give each person a folder of their own."
         raise click.UsageError(f"No photo has a person, so there is no score. {mend}")
     score = score_page(source, asked)
-    curve = comparison = None
-    if compare or asked.keys() & {"vary", "at", "against", "choose"}:
+    curve = comparison = errors = None
+    if (sweeps := asked.keys() & {"vary", "at", "against", "choose"}) or compare:
         from eigenweb.lab.pages.evaluate import compare as compare_page
         from eigenweb.lab.pages.evaluate import curves
 
-        curve = (
-            curves.page(source, asked)
-            if asked.keys() & {"vary", "at", "against", "choose"}
-            else None
-        )
+        curve = curves.page(source, asked) if sweeps else None
         comparison = compare_page.page(source, asked) if compare else None
-    errors = strangers.page(source, asked) if score.plan.strangers else None
+    if score.plan.strangers:
+        from eigenweb.lab.pages.evaluate import strangers
+
+        errors = strangers.page(source, asked)
     if not as_json:
         from eigenweb.cli import summaries
 

@@ -165,8 +165,11 @@ def _picture(image: Image.Image, data: bytes) -> Picture:
         is_plain_jpeg &= image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         ImageOps.exif_transpose(image, in_place=True)
     image = _as_shown(image)
+    if not too_large and is_plain_jpeg:
+        image.info = {}
+        return Picture(image, jpeg.without_metadata(data))
     if not too_large:
-        return Picture(_without_tags(image), jpeg.without_metadata(data) if is_plain_jpeg else None)
+        return Picture(_without_tags(image))
     if (image.width > image.height) != (size[0] > size[1]):
         size = size[1], size[0]
     return _reduced(image, size)

@@ -137,6 +137,8 @@ def is_text(start: bytes) -> bool:
 
 def check_is_read(name: str, start: bytes) -> None:
     """Refuse a sound file of a kind that Eigenweb does not read, by that kind."""
+    if IMAGE_SUFFIX.search(name) and start.startswith((b"P5", b"\xff\xd8", b"\x89PNG")):
+        return  # nearly every file, so it is spared the list
     for signature, suffixes, kind, mend in _OTHER_KINDS:
         if re.match(signature, start, re.DOTALL) or name.lower().endswith(suffixes):
             raise BadInputError(f"{name} is {kind}, which Eigenweb does not read; {mend}.")

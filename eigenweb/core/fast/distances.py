@@ -14,8 +14,10 @@ BLOCK_VALUES = 2**21
 
 def pairwise(name: str, queries: Array, gallery: Array, deviations: Floats) -> Floats:
     """The named distance (m, n) from each of the queries (m, k) to each of the gallery (n, k)."""
-    table = np.empty((len(queries), len(gallery)))
     size = BLOCK_VALUES // gallery.shape[1]
+    if len(queries) == 1 and len(gallery) <= size:
+        return np.asarray(_of_block(name, queries, gallery, deviations), float)
+    table = np.empty((len(queries), len(gallery)))
     # Smaller blocks of the gallery stay in the processor's cache while each query passes over.
     few = size // 8 if name == "manhattan" and len(queries) > 1 else size
     for rows in blocks(len(queries), 2 * size):

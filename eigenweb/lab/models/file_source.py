@@ -1,5 +1,6 @@
 """Files as a source, for the commands. It stores nothing."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -15,14 +16,14 @@ from eigenweb.intake.photos import Answers, IncomingPhoto, Skipped
 from eigenweb.lab import arrivals
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models.framer import Framer
-from eigenweb.lab.models.likeness import pick_faces
+from eigenweb.lab.models.likeness import pick_faces, sample_prior
 from eigenweb.lab.models.snapshot import Snapshot
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params
 from eigenweb.lab.uploads import Choices
 from eigenweb.progress import Listener, reporting, steps
 from eigenweb.store.photos import Photo
-from eigenweb.threads import CORES, mapped
+from eigenweb.threads import CORES, mapped, using
 
 ProgressBar = Callable[[str], AbstractContextManager[Listener]]
 
@@ -58,6 +59,8 @@ class FileSource(Source):
             placed = [photo._replace(gallery="training") for photo in placed]
         fresh, repeats = arrivals.without_repeats(placed, exact)
         framing = params.get("framing") or arrivals.framing_for(fresh, self.image)
+        if framing == "find":  # it will be needed, and part of it can use only one core
+            threading.Thread(target=sample_prior).start()
         framed = self._frame(fresh, framing)
         self._faces = {each: faces[0] for each, faces in framed.items() if faces}
         sizes = {each: Size(*face.shape[::-1]) for each, face in self._faces.items()}
@@ -72,7 +75,7 @@ class FileSource(Source):
 
     @contextmanager
     def working(self, title: str) -> Iterator[None]:
-        with self._progress_bar(title) as listener, reporting(listener):
+        with self._progress_bar(title) as listener, reporting(listener), using(CORES):
             yield
 
     def faces(self, photos: list[Photo]) -> Iterable[tuple[int, Bytes]]:

@@ -20,7 +20,7 @@ from eigenweb.intake.sample import read_sample
 from eigenweb.lab.models.snapshot import Pick
 from eigenweb.progress import reporting, steps
 from eigenweb.store.photos import Photo
-from eigenweb.threads import in_blocks
+from eigenweb.threads import CORES, in_blocks, using
 
 _learning, _remembering = threading.Lock(), threading.Lock()
 # These outlast a change to a collection. They hold only hashes, and nothing of a face.
@@ -32,7 +32,8 @@ _REFERENCES, _FOR_THE_CENTRE = 12, 60
 
 
 def sample_prior() -> Prior:
-    with _learning, reporting(lambda _: None):  # a job must not give way while it holds a lock
+    # A job must not give way while it holds a lock.
+    with _learning, reporting(lambda _: None), using(CORES):
         return _sample()[0]
 
 
