@@ -141,9 +141,11 @@ class StoredSource(Source):
         name = hashlib.sha256(ascii((made_by, key)).encode()).hexdigest()
         value: T | None = saved_results.load(derived.result(db, collection_id, name))
         if value is None:
-            began = time.thread_time()
+            # A student's job also waits for turns, and the owner's also works in other threads.
+            clock = time.thread_time if self.job.cores == 1 else time.monotonic
+            began = clock()
             value = compute()
-            slow = time.thread_time() - began > settings.SAVED_MODEL_SECONDS
+            slow = clock() - began > settings.SAVED_MODEL_SECONDS
             if slow and weigh(value) <= settings.SAVED_MODEL_BYTES:
                 with suppress(StorageError):  # a full disk should not stop a page
                     data = saved_results.dump(value)
