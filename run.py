@@ -4,6 +4,7 @@ python run.py [options of `eigenweb`]
 python run.py test [options of pytest]
 """
 
+import compileall
 import hashlib
 import os
 import shutil
@@ -38,8 +39,8 @@ def has_python() -> bool:
 
 def install(requirements: Path) -> None:
     print(f"Installing {requirements.name} into {ENVIRONMENT} ...", file=sys.stderr, flush=True)
-    # Compiling a library takes an hour, where it works at all. Few modules need a .pyc file.
-    options = ["--only-binary", ":all:", "--no-compile", "--disable-pip-version-check"]
+    # Compiling a library takes an hour, where it works at all.
+    options = ["--only-binary", ":all:", "--disable-pip-version-check"]
     command = [PYTHON, "-m", "pip", "install", *options, "-r", str(requirements)]
     subprocess.run(command, stdout=sys.stderr, check=True)
     (ENVIRONMENT / f"{requirements.name}.installed").write_text(digest(requirements))
@@ -68,7 +69,8 @@ def main(words: list[str]) -> None:
             install(ROOT / "requirements-dev.txt")
         install_chromium()
         os.chdir(ROOT)
-        command = [PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *words[1:]]
+        compileall.compile_dir("eigenweb", quiet=1)  # many tests start a process
+        command = [PYTHON, "-m", "pytest", "-n", "3", "--dist", "worksteal", *words[1:]]
     if os.name != "nt":
         os.execv(PYTHON, command)
     # Windows cannot replace a process. Ctrl-C reaches the child too, so wait for that to end.

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from natsort import natsorted
 from PIL import Image, ImageDraw, ImageFont
 from sklearn.datasets import load_sample_images
 
@@ -13,6 +12,7 @@ from eigenweb.core.arrays import Bytes, Flags, Ints
 from eigenweb.framing.faces import find_faces
 from eigenweb.framing.geometry import FOUND_SIZE, cut_face, fit_face
 from eigenweb.intake.sample import read_sample
+from eigenweb.lab.ordering import natural
 
 FRONTAL_LIGHTS = (
     "A+000E+00",
@@ -32,6 +32,10 @@ class FaceSet(NamedTuple):
     def first(self, count: int) -> Flags:
         """Which photos are among the first `count` of their person."""
         return np.arange(len(self.labels)) - np.searchsorted(self.labels, self.labels) < count
+
+
+def natsorted(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: natural(str(path)))
 
 
 def orl(data: Path | None) -> FaceSet:

@@ -102,3 +102,14 @@ def test_each_result_fits_the_first_screen(page, size):
         page.locator("#cancel").wait_for(state="detached")
         boxes = [each.bounding_box() for each in page.locator(selector).all()]
         assert max(box["y"] + box["height"] for box in boxes) <= size[1], path
+
+
+def test_results_are_checked_on_the_page_and_in_a_worksheet(page, pixels, tmp_path):
+    faces = pixels[np.arange(400) % 10 < 5].reshape(200, -1)
+    for url, status in [(f"{SAMPLE}/check", ".checks"), ("/worksheets/4-write-pca", ".step")]:
+        page.goto(url)
+        for axis, said in [(1, "wrong axis"), (0, "✓ Right")]:  # mended, under the same name
+            np.savez(tmp_path / "results.npz", mean=faces.mean(axis=axis), eigenvalues=[3073963, 1])
+            page.get_by_label("Choose your results").first.set_input_files(tmp_path / "results.npz")
+            expect(page.locator(status).first).to_contain_text(said)
+    expect(page.locator("[data-status=step-1]")).to_have_text("Passed: mean")

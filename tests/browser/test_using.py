@@ -176,7 +176,7 @@ def test_a_reload_during_an_import_shows_its_progress_and_cancel_works(page):
             encoded(Image.open(io.BytesIO(noise(n, (90, 60)))).resize((1000, 700)), "JPEG"),
             f"{n}.jpg",
         )
-        for n in range(80)
+        for n in range(45)
     ]
     page.get_by_label("Add files").set_input_files(walls)
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
@@ -220,7 +220,7 @@ def test_choices_follow_the_user_only_where_they_still_hold(page):
 def test_a_progress_bar_survives_a_lost_request_and_a_reload(browser, server):
     with closing(browser.new_context(base_url=server.url)) as context:
         page = context.new_page()
-        page.goto(f"{SAMPLE}/evaluate?components=48&size=15x18")
+        page.goto(f"{SAMPLE}/evaluate?components=48&size=12x14")
         page.get_by_label("Which photos train").select_option("leave-one-out")
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.reload()

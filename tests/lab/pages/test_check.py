@@ -120,6 +120,10 @@ def test_any_array_gets_an_answer(reader):
         for array in (chance.normal(size=shape), np.zeros(shape), np.full(shape, "a")):
             checks = check(reader, dict.fromkeys(STAGES, array), size="9x11", split="first:1")
             assert all(each["hint"] and not each["ok"] for each in checks.values())
+            np.savez(file := io.BytesIO(), **dict.fromkeys(STAGES, array))
+            form = {"results": (io.BytesIO(file.getvalue()), "a.npz"), "size": "9x11"}
+            page = reader.client.post(f"{SAMPLE}/check?split=first:1", data=form)
+            assert page.text.count("✗ Wrong") == len(STAGES)
     for name in ("a.npz", "a.ipynb"):
         assert (
             name in reader.post(f"{SAMPLE}/check", 400, results=(io.BytesIO(b"PK"), name))["error"]
