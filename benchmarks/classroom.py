@@ -224,5 +224,5 @@ def main(wanted, wait):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("wanted", nargs="*", help="words in the names of rows")
-    parser.add_argument("--wait", type=int, default=120, help="from opening the class to the start")
+    parser.add_argument("--wait", type=int, default=120, help="from joining to the start")
     main(**vars(parser.parse_args()))

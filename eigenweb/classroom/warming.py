@@ -21,6 +21,7 @@ from eigenweb.runtime.turns import BACKGROUND
 from eigenweb.store import answers
 
 _MOST_VARIANTS = 100  # of one step
+_FEWEST_STUDENTS = 5  # fewer cannot keep each other waiting
 _FIRST_PAGES = "eigenfaces", "evaluate", "match", "start"
 
 
@@ -46,6 +47,7 @@ def keep_warm(lab: Lab) -> None:
 def _wanted(lab: Lab) -> list[tuple[str, str]]:
     """Each collection and link. The worksheet that somebody opened last comes first."""
     groups = [group for group in classes.every(lab) if not group.has_expired]
+    groups = [group for group in groups if len(classes.students(lab, group)) >= _FEWEST_STUDENTS]
     opened, wanted = answers.last_opened(lab.db), [(SAMPLE, page) for page in _FIRST_PAGES]
     for worksheet in sorted(library.every(lab)[0], key=lambda each: -opened.get(each.id, 0)):
         terms = (assignments.of(lab, group.id, worksheet) for group in groups)

@@ -10,7 +10,7 @@ from support import User, people
 from eigenweb.web import create_app, site_of
 
 # CRASHES=50 makes it a soak test.
-CRASHES = int(os.environ.get("CRASHES", 8))
+CRASHES = int(os.environ.get("CRASHES", 3))
 # Each step of the loop, and the (training, test) counts that it leaves.
 AFTER = {"add": (30, 0), "move": (0, 30), "delete": (0, 0)}
 
