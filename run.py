@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -46,31 +47,45 @@ def install(requirements: Path) -> None:
     (ENVIRONMENT / f"{requirements.name}.installed").write_text(digest(requirements))
 
 
-def install_chromium() -> None:
-    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
-        return
-    if shutil.which("apt-get") and os.geteuid() == 0:
+def has_chromium() -> bool:
+    return any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+
+
+def install_debians_chromium() -> None:
+    if not has_chromium() and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
         subprocess.run(["apt-get", "install", "-qqy", "chromium"], check=True)
-    else:
-        subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
 
 
-def main(words: list[str]) -> None:
+def prepare_app() -> None:
     if not (is_installed(ROOT / "requirements.txt") and has_python()):
         if Path(sys.prefix).resolve() == ENVIRONMENT:
             sys.exit("`.venv` must be made anew. Type `deactivate`, then run this again.")
         # From nothing, because a library that was replaced may share files with its successor.
         venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
         install(ROOT / "requirements.txt")
-    command = [PYTHON, str(ROOT / "app.py"), *words]
-    if words[:1] == ["test"]:
+
+
+def prepare_tests() -> None:
+    with ThreadPoolExecutor() as pool:
+        chromium = pool.submit(install_debians_chromium)
+        prepare_app()
         if not is_installed(ROOT / "requirements-dev.txt"):
             install(ROOT / "requirements-dev.txt")
-        install_chromium()
+        chromium.result()
+    if not has_chromium():
+        subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
+    compileall.compile_dir(ROOT / "eigenweb", quiet=1)  # many tests start a process
+
+
+def main(words: list[str]) -> None:
+    if words[:1] == ["test"]:
+        prepare_tests()
         os.chdir(ROOT)
-        compileall.compile_dir("eigenweb", quiet=1)  # many tests start a process
         command = [PYTHON, "-m", "pytest", "-n", "3", "--dist", "worksteal", *words[1:]]
+    else:
+        prepare_app()
+        command = [PYTHON, str(ROOT / "app.py"), *words]
     if os.name != "nt":
         os.execv(PYTHON, command)
     # Windows cannot replace a process. Ctrl-C reaches the child too, so wait for that to end.
