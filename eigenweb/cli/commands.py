@@ -135,7 +135,7 @@ def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | N
     from eigenweb.lab.pages.match import result
 
     asked = params.Params(flags | {"top": flags["top"] or (None if as_json else "5")})
-    source = _source({"training": train}, flags)
+    source = _source(train, None, flags)
     found = [result.page(source, params.Params(asked | {"query": str(each)})) for each in photos]
     for skipped in source.skipped:
         click.echo(f"Skipped: {skipped.reason}", err=True)
@@ -158,7 +158,7 @@ def evaluate(
 
     asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
     experiment.Plan.parse(asked, has_test_gallery=bool(test))
-    source = _source({"training": train} | ({"test": test} if test else {}), flags)
+    source = _source(train, test, flags)
     if not any(photo.person for photo in source.snapshot.photos):
         from eigenweb.cli import summaries
 
@@ -211,7 +211,7 @@ def get(
 
     asked = params.Params({key: value for key, _, value in (c.partition("=") for c in choices)})
     parse_choice("NAME", name, [*catalogue.PAGES, *downloads.FILES])
-    source = _source({"training": train} | ({"test": test} if test else {}), dict(asked))
+    source = _source(train, test, dict(asked))
     if name in downloads.FILES:
         data = downloads.FILES[name](source, asked)
     elif "chart" in asked:
@@ -246,18 +246,19 @@ def check(
     from eigenweb.lab.results import plain
 
     arrays = checking.read(results, str(results))
-    source = _source({"training": train} | ({"test": test} if test else {}), flags)
+    source = _source(train, test, flags)
     found = checking.page(source, Params(flags), arrays)
     click.echo(json.dumps(plain(found)) if as_json else summaries.checks(found.checks))
     sys.exit(not all(each.ok for each in found.checks))
 
 
-def _source(galleries: dict[str, Path], flags: dict[str, str | None]) -> "FileSource":
+def _source(train: Path, test: Path | None, flags: dict[str, str | None]) -> "FileSource":
     from eigenweb.core.recipe import Recipe
     from eigenweb.lab.models.file_source import FileSource
     from eigenweb.lab.params import Params
 
     Recipe.parse(flags)  # a mistyped flag is refused before the slow reading
+    galleries = {"training": train} | ({"test": test} if test else {})
     return FileSource(galleries, Params(flags), _progress_bar)
 
 

@@ -13,6 +13,7 @@ from eigenweb.errors import BadInputError, ConflictError, TooLargeError
 from eigenweb.intake.members import tidy_name
 from eigenweb.lab.results import file_name
 from eigenweb.web.access import Who, needs
+from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, download, respond
 from eigenweb.web.site import lab, params, work_on
 
@@ -98,7 +99,7 @@ def _previewed(worksheet: Worksheet) -> dict[str, Any]:
     collection_id = library.collection_of(lab(), worksheet)
     steps = work_on(lambda source: preview.preview(source, worksheet), collection_id=collection_id)
     slips = [f"Step {n}: {slip}" for n, each in enumerate(steps, start=1) for slip in each.slips]
-    data = url_for("galleries.browse", collection_id=collection_id)
+    data = galleries_url(collection_id)
     return {"steps": steps, "slips": slips, "data": data, "title": worksheet.title}
 
 

@@ -16,6 +16,7 @@ from eigenweb.lab.params import Params
 from eigenweb.lab.results import file_name, plain
 from eigenweb.store.classes import Student
 from eigenweb.web.access import Who, needs
+from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, download, is_fragment, respond
 from eigenweb.web.site import edits, lab, wants_json, work_on
 from eigenweb.web.template_helpers import plural
@@ -45,7 +46,7 @@ def overview(worksheet_id: str) -> Response:
 @needs(Who.TEACHER)
 def assign(worksheet_id: str) -> Response:
     # A field that was left as the page showed it must not undo a change from another tab.
-    typed = {name: edit.text for name, edit in edits().items() if edit.was != [edit.text]}
+    typed = {name: edit.text for name, edit in edits().items() if edit.is_touched}
     asked = Params(request.args.to_dict() | typed)
     if "closes" in typed:
         asked.setdefault("closes", "never")
@@ -94,7 +95,8 @@ def question(worksheet_id: str, step_id: str) -> Response:
             raise BadInputError(mistake) if mistake else ConflictError("A newer mark was kept.")
         if not (reasons or is_fragment() or wants_json()):
             return done(request.script_root + request.path)
-    place, work = [each.id for each in worksheet.steps].index(step_id), _work(worksheet_id)[2]
+    place = [each.id for each in worksheet.steps].index(step_id)
+    work = grading.work(lab(), worksheet, students)
     variants = [] if is_fragment() else _key(worksheet, students)[place]
     keys = {nickname: row for row in variants for nickname in row.nicknames}
     rows = [
@@ -123,7 +125,7 @@ def question(worksheet_id: str, step_id: str) -> Response:
 def key(worksheet_id: str) -> Response:
     worksheet = library.get(lab(), worksheet_id)
     steps = _key(worksheet, classes.students(lab(), g.group), wait=False)
-    data = url_for("galleries.browse", collection_id=library.collection_of(lab(), worksheet))
+    data = galleries_url(library.collection_of(lab(), worksheet))
     return respond("classroom/key.html", {"title": worksheet.title, "steps": steps}, data=data)
 
 

@@ -14,6 +14,7 @@ from eigenweb.lab.pages.check import results
 from eigenweb.lab.results import file_name
 from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.access import Who, needs
+from eigenweb.web.home import galleries_url
 from eigenweb.web.pages import uploaded_results
 from eigenweb.web.responses import done, download, is_fragment, respond
 from eigenweb.web.site import edits, lab, params, wants_json, work_on
@@ -55,7 +56,7 @@ def save(worksheet_id: str) -> Response:
     except ForbiddenError as error:
         if wants_json():
             raise
-        unsaved = {name: edit.text for name, edit in typed.items() if edit.was != [edit.text]}
+        unsaved = {name: edit.text for name, edit in typed.items() if edit.is_touched}
         return _page(worksheet, 403, unsaved, str(error))
     if refused:
         reason = "Nothing was handed in yet. Look at the marked answers first."
@@ -137,5 +138,5 @@ def _page(
         status,
         refused=refused or {},
         reason=reason,
-        data=collection_id and url_for("galleries.browse", collection_id=collection_id),
+        data=collection_id and galleries_url(collection_id),
     )

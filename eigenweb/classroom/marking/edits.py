@@ -19,8 +19,13 @@ class Edit(NamedTuple):
             raise BadInputError(f"Shorten the text to {settings.ANSWER_LENGTH:,} characters.")
         return cls(text, was)
 
+    @property
+    def is_touched(self) -> bool:
+        """Whether it differs from what its page showed."""
+        return self.was != [self.text]
+
     def changes(self, stored: str) -> bool:
-        return self.text != stored and self.was != [self.text]
+        return self.is_touched and self.text != stored
 
     def is_stale(self, stored: str) -> bool:
         """Whether the stored text is newer than any that its page has seen."""

@@ -40,6 +40,11 @@ def defaults_of(source: Source, method: str, like: Recipe) -> Recipe:
     return recipe_of(source, Params({"method": method, "size": str(like.size)}))
 
 
+def with_method(source: Source, recipe: Recipe, method: str) -> Recipe:
+    """Another method takes its own defaults. The recipe's own method keeps the recipe."""
+    return recipe if method == recipe.method else defaults_of(source, method, recipe)
+
+
 def features(source: Source, recipe: Recipe) -> Bytes:
     """What the recipe's method sees of each face of the dataset."""
     if not recipe.row.features and recipe.lighting == "none":

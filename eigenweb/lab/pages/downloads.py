@@ -56,7 +56,7 @@ def _grid(method: str, source: Source, params: Params) -> bytes:
     if method == "eigenfaces" and not recipe.kernel:
         found = fits.varied_basis(source, recipe, count).components[:count]
     else:
-        own = recipe if recipe.method == method else fits.defaults_of(source, method, recipe)
+        own = fits.with_method(source, recipe, method)
         found = fits.model(source, own).pictures(count, datasets.load(source, own).training_faces)
     draw = pictures.stretched if params.choice("colour", "no", "yes") == "no" else pictures.signed
     cells = [(draw(picture), str(number)) for number, picture in enumerate(found, start=1)]

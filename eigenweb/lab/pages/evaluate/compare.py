@@ -34,9 +34,7 @@ def page(source: Source, params: Params) -> Comparison:
     experiment, rows = Experiment.of(source, params), []
     plan, total = experiment.plan, experiment.total(source)
     for method in METHODS:
-        # Each method takes its own defaults, but for the one in the recipe.
-        own = experiment.recipe
-        own = own if method == own.method else fits.defaults_of(source, method, own)
+        own = fits.with_method(source, experiment.recipe, method)
         correct, undisturbed, need, cost = dict[str, int](), None, None, None
         try:
             correct, cost = _by_distance(source, replace(experiment, recipe=own))

@@ -160,8 +160,7 @@ def _with(source: Source, experiment: Experiment, name: str, value: str) -> Expe
     if name == "photos":
         return replace(experiment, photos_each=asked.count(name, 1, 1, 10**6))
     if name == "method":
-        own = recipe if value == recipe.method else fits.defaults_of(source, value, recipe)
-        return replace(experiment, recipe=own)
+        return replace(experiment, recipe=fits.with_method(source, recipe, value))
     if name == "size":
         (width, height), least = recipe.size or source.snapshot.size, settings.SMALLEST_FACE_SIDE
         to = asked.count(name, width, least, settings.FACE_SIDE)

@@ -70,7 +70,7 @@ def plain_basis(source: Source, recipe: Recipe, least: int) -> Eigenfaces:
 def basis_of(source: Source, recipe: Recipe, kind: str, least: int) -> Eigenfaces:
     if kind == "eigenfaces":
         return plain_basis(source, recipe, least)
-    own = recipe if recipe.method == kind else fits.defaults_of(source, kind, recipe)
+    own = fits.with_method(source, recipe, kind)
     return _fisher_basis(source, replace(own, lighting="none", kernel=None))
 
 
