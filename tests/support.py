@@ -4,6 +4,7 @@ import functools
 import io
 import re
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -62,6 +63,22 @@ def zipped(files):
         for name, data in files.items():
             archive.writestr(name, data)
     return file.getvalue()
+
+
+def matlab_string(name):
+    """The variable that MATLAB saves for a string: a handle to an object. It follows any others."""
+
+    def element(kind, data):
+        return struct.pack("<2I", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    def words(kind, *values):
+        return element(kind, struct.pack(f"<{len(values)}I", *values))
+
+    handle = (
+        words(6, 13, 0) + words(5, 6, 1) + element(1, b"") + words(6, 0xDD000000, 2, 1, 1, 1, 1)
+    )
+    texts = b"".join(element(1, text.encode()) for text in (name, "MCOS", "string"))
+    return element(14, words(6, 17, 0) + texts + element(14, handle))
 
 
 def write(folder, files):

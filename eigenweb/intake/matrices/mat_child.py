@@ -1,4 +1,4 @@
-"""A script: `mat_child.py IN.mat OUT.npz MOST_BYTES` copies a MATLAB file's arrays.
+"""A script: `mat_child.py IN.mat OUT.npz MOST_BYTES [NAME...]` copies a MATLAB file's arrays.
 
 It runs in a process of its own, because one damaged byte can crash or hang the readers. It
 imports nothing of Eigenweb, so that it runs by its path however Eigenweb was installed.
@@ -7,7 +7,6 @@ Cells that each hold one picture, vector, number or name become one array, whose
 Other cells keep their number: facedat{1}, facedat{2}.
 """
 
-import math
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -16,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 TOO_LARGE = 3  # An exit status.
-_WIDTHS = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
 
 
 def _arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
     """Every array of numbers or text, including those inside structures and cells."""
+    if type(value).__name__ == "MatlabOpaque":  # a string or a table: only its handle is here
+        return
     value = value.toarray() if hasattr(value, "toarray") else value  # a sparse matrix
     if isinstance(value, dict) or np.asarray(value).dtype.names:
         for key in value if isinstance(value, dict) else value.dtype.names:
@@ -28,7 +28,7 @@ def _arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
                 yield from _arrays(f"{name}.{key}".lstrip("."), value[key])
         return
     array = np.asarray(value)
-    if array.dtype.kind in "biufU" and array.size:
+    if array.dtype.kind in "biufcU" and array.size:
         yield name, array.squeeze()
     elif array.dtype.kind == "O" and array.size == 1 and array.ndim:
         yield from _arrays(name, array.flat[0])
@@ -61,9 +61,11 @@ def _from_hdf5(node: Any) -> Any:
     """Version 7.3 stores every array transposed, text as numbers, and cells as references."""
     if not hasattr(node, "dtype"):
         return {key: _from_hdf5(node[key]) for key in node if not key.startswith("#")}
-    if node.attrs.get("MATLAB_empty"):
+    if node.attrs.get("MATLAB_empty") or "MATLAB_object_decode" in node.attrs:
         return np.empty(0)
     array = node[()].T
+    if array.dtype.names == ("real", "imag"):
+        return array["real"] + 1j * array["imag"]
     if array.dtype.kind == "O":
         cells = np.empty(array.shape, object)
         for place in np.ndindex(array.shape):
@@ -74,7 +76,7 @@ def _from_hdf5(node: Any) -> Any:
     return array
 
 
-def _copy(source: str, target: str, most_bytes: int) -> int:
+def _copy(source: str, target: str, most_bytes: int, names: list[str]) -> int:
     if sys.platform == "linux":  # Elsewhere the sizes that the file declares are the only bound.
         import resource
 
@@ -86,17 +88,19 @@ def _copy(source: str, target: str, most_bytes: int) -> int:
     if is_hdf5:
         import h5py
 
-        root, sizes = h5py.File(source), list[int]()
-        root.visititems(lambda _, node: sizes.append(getattr(node, "nbytes", 0)))
+        root, sizes = h5py.File(source), dict[str, int]()
+        root.visititems(lambda key, node: sizes.update({key: getattr(node, "nbytes", 0)}))
+        keys = [key for key in root if not names or key.lower() in names]
+        if (
+            sum(size for key, size in sizes.items() if key.split("/")[0] in [*keys, "#refs#"])
+            > most_bytes
+        ):
+            return TOO_LARGE
+        content = _from_hdf5({key: root[key] for key in keys})
     else:
         import scipy.io
 
-        sizes = [
-            math.prod(shape) * _WIDTHS.get(kind, 1) for _, shape, kind in scipy.io.whosmat(source)
-        ]
-    if sum(sizes) > most_bytes:
-        return TOO_LARGE
-    content = _from_hdf5(root) if is_hdf5 else scipy.io.loadmat(source)
+        content = scipy.io.loadmat(source, variable_names=names or None)
     arrays: dict[str, Any] = {f"{name}.npy": array for name, array in _arrays("", content)}
     if sum(array.nbytes for array in arrays.values()) > most_bytes:
         return TOO_LARGE
@@ -105,4 +109,4 @@ def _copy(source: str, target: str, most_bytes: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_copy(sys.argv[1], sys.argv[2], int(sys.argv[3])))
+    sys.exit(_copy(sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4:]))

@@ -32,6 +32,8 @@ def read_matrices(
             continue
         room -= sum(variable.array.nbytes for variable in loaded)
         variables += loaded
+    unread = [each for each in variables if each.array.dtype.hasobject]
+    variables = [each for each in variables if not each.array.dtype.hasobject]
     found, left_out, question = stacks.find(variables, answers.shape)
     total, done = sum(stack.photos for stack in found), 0
     if total > settings.PHOTOS_PER_COLLECTION:
@@ -54,6 +56,12 @@ def read_matrices(
             done += 1
             yield done / total, photo
     yield from ((1, each) for each in left_out)
+    for file, key, *_ in unread if not any(vectors) else ():
+        reason = (
+            f"{key} in {file} is a string or a table, which only MATLAB reads. If it names the "
+            "people, save it with cellstr."
+        )
+        yield 1, Skipped(file, reason)
     if question:
         yield 1, question
     used = {*per_file, *(vector.file for vector in vectors if vector)}

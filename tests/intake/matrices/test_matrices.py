@@ -5,6 +5,7 @@ import h5py
 import numpy as np
 import pytest
 import scipy.io
+from support import matlab_string
 
 from eigenweb import settings
 from eigenweb.errors import BadInputError, TooLargeError
@@ -245,3 +246,13 @@ def test_two_data_sets_in_one_folder_do_not_share_their_numbered_people(upload, 
     assert set(people(photos)) == {
         f"{name} {n}" for name in ("small", "large") for n in range(1, 7)
     }
+
+
+def test_a_string_or_table_in_a_mat_file_harms_only_itself(upload, faces):
+    with_labels = saved(scipy.io.savemat, {"X": faces, "y": PEOPLE}) + matlab_string("about")
+    photos, skipped = upload({"a.mat": with_labels})
+    assert (len(set(people(photos))), skipped) == (6, [])
+    photos, skipped = upload({"a.mat": saved(scipy.io.savemat, {"X": faces}) + matlab_string("y")})
+    assert (len(photos), "cellstr" in skipped[0].reason) == (60, True)
+    _, skipped = upload({"a.mat": b"# Created by Octave 10.3.0\n# name: X\n# type: matrix\n"})
+    assert "save -v7" in skipped[0].reason
