@@ -241,14 +241,14 @@ def check(
 ) -> None:
     """Check your own PCA, saved in RESULTS as .npz or .mat. The status is 1 if a stage fails."""
     from eigenweb.cli import summaries
+    from eigenweb.intake.members import Member
     from eigenweb.lab.pages.check import results as checking
     from eigenweb.lab.params import Params
     from eigenweb.lab.results import plain
 
-    arrays = checking.read(results, str(results))
-    source = _source(train, test, flags)
-    found = checking.page(source, Params(flags), arrays)
-    click.echo(json.dumps(plain(found)) if as_json else summaries.checks(found.checks))
+    file = Member(str(results), results.stat().st_size, lambda: results.open("rb"))
+    found = checking.page(_source(train, test, flags), Params(flags), file)
+    click.echo(json.dumps(plain(found)) if as_json else summaries.checks(found))
     sys.exit(not all(each.ok for each in found.checks))
 
 

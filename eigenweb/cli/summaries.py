@@ -13,7 +13,7 @@ from eigenweb.lab.pages.evaluate.strangers import Thresholds
 from eigenweb.lab.pages.match.result import Match
 
 if TYPE_CHECKING:
-    from eigenweb.lab.pages.check.results import Check
+    from eigenweb.lab.pages.check.results import Checks
 
 _LISTED = 10
 
@@ -98,13 +98,12 @@ def evaluation(
     return _printable(lines)
 
 
-def checks(found: "list[Check]") -> str:
-    return "\n".join(
-        " ".join(
-            [f"{each.name}: {'right' if each.ok else 'wrong'}.", *each.conventions, each.hint]
-        ).strip()
-        for each in found
-    )
+def checks(found: "Checks") -> str:
+    lines = []
+    for each in found.checks:
+        state = "follows" if each.rests_on else "right" if each.ok else "wrong"
+        lines.append(" ".join([f"{each.name}: {state}.", *each.conventions, each.hint]).strip())
+    return _printable(lines)
 
 
 def who_is_who(source: FileSource) -> str:

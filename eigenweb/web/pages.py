@@ -1,16 +1,17 @@
 """The views of a model (Eigenfaces, Reconstruct, Match, Evaluate), and what they offer."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from flask import Blueprint, Response, g, render_template, request
 
 from eigenweb import settings
 from eigenweb.classroom import refits
-from eigenweb.core.arrays import Array
 from eigenweb.errors import BadInputError, NotFoundError
 from eigenweb.intake import images
-from eigenweb.intake.members import tidy_name
+from eigenweb.intake.members import CHUNK, Member, tidy_name
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import editing, quotas
 from eigenweb.lab.held_queries import HeldQuery
@@ -161,18 +162,21 @@ def file(name: str, kind: str) -> Response:
 @blueprint.post("/check")
 @needs(Right.TAKE)
 def check() -> Response:
-    arrays, asked = uploaded_results(), params()
-    return respond("pages/check/results.html", work_on(lambda s: results.page(s, asked, arrays)))
+    with uploaded_results() as file:
+        asked = params()
+        found = work_on(lambda source: results.page(source, asked, file))
+    return respond("pages/check/results.html", found)
 
 
-def uploaded_results() -> dict[str, Array]:
+@contextmanager
+def uploaded_results() -> Iterator[Member]:
     request.max_content_length = min(settings.RESULTS_BYTES, quotas.upload_bytes(g.visitor))
     sent = request.files.get("results")
     if not sent or not sent.filename:
         raise BadInputError("No file arrived. Choose your .npz or .mat file (`results`).")
     with tempfile.TemporaryDirectory() as folder:
-        sent.save(path := Path(folder, "results"))
-        return results.read(path, sent.filename)
+        sent.save(path := Path(folder, "results"), CHUNK)
+        yield Member(tidy_name(sent.filename), path.stat().st_size, lambda: path.open("rb"))
 
 
 def _chart(page: str, asked: Params) -> Response:

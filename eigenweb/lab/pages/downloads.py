@@ -30,7 +30,10 @@ def _model(kind: str, source: Source, params: Params) -> bytes:
 
 def _data(kind: str, source: Source, params: Params) -> bytes:
     data = handout.page(source, params)
-    return _arrays(source, data.arrays(), data.text, kind)
+    arrays = data.arrays()
+    if kind == "mat":  # MATLAB's integers clip, so that X - mean(X) would never be negative.
+        arrays = {name: array.astype(float) for name, array in arrays.items()}
+    return _arrays(source, arrays, data.text, kind)
 
 
 def _arrays(

@@ -1,7 +1,7 @@
 """The data behind a page as plain arrays, and a notebook that starts on them."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from eigenweb.core.arrays import Array, Bytes, Ints
 from eigenweb.core.model import describe
 from eigenweb.core.recipe import Recipe
-from eigenweb.lab.models import datasets, fits
+from eigenweb.lab.models import datasets
 from eigenweb.lab.models.source import Source
+from eigenweb.lab.pages.check.task import Task
 from eigenweb.lab.pages.evaluate.experiment import Experiment
 from eigenweb.lab.pages.reconstruct.rebuild import component_count
 from eigenweb.lab.params import Params
@@ -19,6 +20,7 @@ from eigenweb.lab.results import NOT_IN_JSON, Result
 
 @dataclass(frozen=True)
 class Handout(Result):
+    task: Task
     training: int
     test: int
     done: list[str]  # what was done to the photos, in sentences
@@ -29,7 +31,7 @@ class Handout(Result):
     y_test: Ints = field(metadata=NOT_IN_JSON)
     shape: tuple[int, int] = field(metadata=NOT_IN_JSON)
     text: dict[str, list[str]] = field(metadata=NOT_IN_JSON)
-    is_whole_gallery: bool = field(metadata=NOT_IN_JSON)
+    rows: tuple[tuple[int, ...], ...] = field(metadata=NOT_IN_JSON)  # of the dataset, on each side
 
     def arrays(self) -> dict[str, Array]:
         names = ("X_train", "y_train", "X_test", "y_test")
@@ -38,24 +40,27 @@ class Handout(Result):
 
 def page(source: Source, params: Params) -> Handout:
     """With no split, these are the two galleries. With several runs, `fold` picks one."""
-    recipe, snapshot = fits.recipe_of(source, params), source.snapshot
+    task, snapshot = Task.parse(params), source.snapshot
+    recipe = replace(task.recipe, size=task.recipe.size or snapshot.size)
     dataset, done = datasets.for_training(source, recipe), _history(source, recipe)
     training: Ints
     test: Ints
     training, test = np.split(np.arange(len(dataset.photos)), [len(snapshot.training)])
-    queries, is_planned = dataset.faces, bool(params.keys() & {"split", "strangers", "disturb"})
-    if is_planned:
-        experiment = Experiment.of(source, params)
+    queries = dataset.faces
+    if task.plan:
+        experiment = replace(Experiment.of(source, Params(task.plan)), recipe=recipe)
         folds, plan = experiment.folds(source), experiment.plan
         fold = params.count("fold", 0, 0, len(folds) - 1)
         (training, test), queries = folds[fold], experiment.queries(source)
-        done += [f"The split is {plan.split}: this is run {fold + 1} of {len(folds)}."] * bool(
-            plan.split
-        )
+        if plan.split:
+            done.append(f"The split is {plan.split}: this is run {fold + 1} of {len(folds)}.")
+            task = replace(task, split=str(plan.split))
+        done += [f"The last {plan.strangers} people are only tested."] * bool(plan.strangers)
         done += [f"The test photos are {plan.disturb}."] * bool(plan.disturb)
     plain = Recipe(lighting=recipe.lighting)
     return Handout(
         recipe=recipe,
+        task=task,
         training=len(training),
         test=len(test),
         done=done,
@@ -69,14 +74,18 @@ def page(source: Source, params: Params) -> Handout:
             "photos_train": [dataset.photos[row].name for row in training],
             "photos_test": [dataset.photos[row].name for row in test],
         },
-        is_whole_gallery=np.array_equal(training, np.arange(len(snapshot.training))),
+        rows=(tuple(training.tolist()), tuple(test.tolist())),
     )
 
 
 def notebook(source: Source, params: Params) -> bytes:
     """`starter.txt` as a notebook. Its cells are Markdown and code in turn."""
-    count = component_count(source, fits.recipe_of(source, params))
-    text = Path(__file__).with_name("starter.txt").read_text("utf-8").replace("{k}", str(count))
+    task, text = Task.parse(params), Path(__file__).with_name("starter.txt").read_text("utf-8")
+    count = component_count(
+        source, replace(task.recipe, size=task.recipe.size or source.snapshot.size)
+    )
+    text = text.replace("{k}", str(count))
+    text = text.replace("{task}", "\n".join(f"- {k}: {v}" for k, v in task.words.items()))
     kinds: list[dict[str, object]] = [
         {"cell_type": "markdown"},
         {"cell_type": "code", "outputs": [], "execution_count": None},

@@ -1,0 +1,49 @@
+"""What a student is asked to compute. The method is always plain eigenfaces."""
+
+from dataclasses import dataclass, field
+
+from eigenweb.core.recipe import Recipe, Share
+from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
+from eigenweb.lab.params import Params
+from eigenweb.lab.results import NOT_IN_JSON
+
+_CHOICES = "components", "skip", "distance", "classifier", "size", "lighting"
+
+
+@dataclass(frozen=True)
+class Task:
+    components: int | str | None  # a count, a share such as "95%", or None for any number
+    skip: int
+    distance: str
+    classifier: str
+    split: str
+    recipe: Recipe = field(metadata=NOT_IN_JSON)
+    plan: dict[str, str] = field(metadata=NOT_IN_JSON)  # empty for the two galleries as they are
+
+    @classmethod
+    def parse(cls, params: Params) -> "Task":
+        recipe = Recipe.parse({name: params.get(name) for name in _CHOICES})
+        count = recipe.components if "components" in params else None
+        usual = {"split": "galleries", "strangers": "0", "disturb": "none"}
+        is_planned = any(params.get(name, text) != text for name, text in usual.items())
+        names = [name for name in (*PLAN_NAMES, "fold") if is_planned and name in params]
+        return cls(
+            str(count) if isinstance(count, Share) else count,
+            recipe.skip,
+            recipe.distance,
+            recipe.typed()["classifier"],
+            params.get("split", "galleries"),
+            recipe,
+            {name: params[name] for name in names},
+        )
+
+    @property
+    def words(self) -> dict[str, str]:
+        count = self.components or "any number"
+        return {
+            "Components": f"{count}{' of the variance' * ('%' in str(count))}"
+            + f", after skipping {self.skip}" * bool(self.skip),
+            "Distance": self.distance.capitalize(),
+            "Classifier": self.classifier.replace("nearest", "nearest photo"),
+            "Split": self.split.replace("galleries", "the two galleries"),
+        }
