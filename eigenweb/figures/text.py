@@ -4,30 +4,64 @@ import functools
 import html
 import re
 from typing import TYPE_CHECKING, Any
-from xml.etree.ElementTree import Element, tostring
+
+from eigenweb.errors import BadInputError
+from eigenweb.figures import maths
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
 
 _TIMES = re.compile(r"(?<=[\w)])\*+(?=[\w(])")
-_UNSAFE_ATTRIBUTES = ("href", "style", "class", "id", "src")
+# Maths waits behind a number between two such characters, so that Markdown leaves it alone.
+_MARK = "\ue000"
+_HELD = re.compile(rf"{_MARK}(\d+){_MARK}")
+_CODE = re.compile(r"(`+).*?\1", re.S)
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 @functools.lru_cache(maxsize=2000)
 def to_html(text: str, inline: bool = False) -> str:
-    return str((_renderer().renderInline if inline else _renderer().render)(text))
+    parts = list(maths.parts(text.replace(_MARK, "")))
+    held = "".join(
+        f"{_MARK}{n}{_MARK}" if latex else typed for n, (typed, latex, _) in enumerate(parts)
+    )
+    markup = (_renderer().renderInline if inline else _renderer().render)(held, {"parts": parts})
+    return _HELD.sub(lambda found: html.escape(parts[int(found[1])][0]), markup)
+
+
+def prose_of(text: str) -> str:
+    """Without its maths and code."""
+    return _CODE.sub("", "".join(typed for typed, latex, _ in maths.parts(text) if not latex))
+
+
+def slips(text: str) -> list[str]:
+    """Whatever in its maths would not show as it was meant."""
+    found = []
+    for typed, latex, is_displayed in maths.parts(text):
+        try:
+            if latex:
+                maths.mathml(latex, is_displayed)
+        except BadInputError as error:
+            found.append(f"The maths “{' '.join(typed.split())[:60]}” cannot be shown. {error}")
+    for stray in re.findall(
+        r"(?<![\w\\:])\\(?:[a-zA-Z]{2,}|\()|(?<=\d)\\times|\$\$", prose_of(text)
+    ):
+        found.append(f"“{stray}” stands outside any maths. Put $ before and after the maths.")
+    return found
 
 
 @functools.cache
 def _renderer() -> "MarkdownIt":
     from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "code"])
     renderer.inline.ruler.before("emphasis", "times", _times)
-    options: dict[str, Any] = {"allow_space": False, "allow_digits": False, "allow_labels": False}
-    return renderer.use(dollarmath_plugin, renderer=_mathml, double_inline=True, **options)
+    renderer.add_render_rule("text", _text)
+    return renderer
 
 
 def _times(state: "StateInline", silent: bool) -> bool:
@@ -38,18 +72,12 @@ def _times(state: "StateInline", silent: bool) -> bool:
     return bool(found)
 
 
-def _mathml(latex: str, options: dict[str, Any]) -> str:
-    from latex2mathml.converter import convert_to_element
+def _text(_: object, tokens: list[Any], place: int, __: object, env: dict[str, Any]) -> str:
+    def shown(found: re.Match[str]) -> str:
+        typed, latex, is_displayed = env["parts"][int(found[1])]
+        try:
+            return maths.mathml(latex, is_displayed)
+        except BadInputError:
+            return f'<code class="bad-maths">{html.escape(typed)}</code>'
 
-    try:
-        math = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # It has a dozen kinds of error, with no common parent.
-        return f'<code class="bad-maths">{html.escape(latex)}</code>'
-    # Its own serialiser would turn a typed < back into a tag.
-    element: Element
-    for element in math.iter():
-        element.text = html.unescape(element.text or "")
-        element.attrib = {k: v for k, v in element.items() if k not in _UNSAFE_ATTRIBUTES}
-    if options["display_mode"]:
-        math.set("tabindex", "0")  # it may scroll sideways
-    return tostring(math, encoding="unicode", short_empty_elements=False)
+    return _HELD.sub(shown, html.escape(tokens[place].content))
