@@ -23,6 +23,8 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 from PIL import Image
+from scipy.io import savemat
+from scipy.spatial.distance import cdist
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.serving import JSON, Server, phone_photo
@@ -141,6 +143,35 @@ def adding(photos):
     return adds_photos
 
 
+def uploading(kind, is_centred):
+    """Results for "Write PCA yourself", which all arrive within ten seconds."""
+    X = np.array([np.ravel(photo.image) for photo in read_sample()], float).reshape(40, 10, -1)
+    X, T, people = X[:, :5].reshape(200, -1), X[:, 5:].reshape(200, -1), np.arange(200) // 5 + 1
+    centre = X.mean(axis=0) * is_centred
+    _, singular, axes = np.linalg.svd(X - centre, full_matrices=False)
+    forms = {}
+    for k in (20, 25, 30, 40):
+        weights, tests = ((each - centre) @ axes[:k].T for each in (X, T))
+        arrays = {"mean": X.mean(axis=0), "eigenfaces": axes[:k], "weights": weights}
+        arrays |= {
+            "eigenvalues": singular[:k] ** 2 / 199,
+            "predictions": people[cdist(tests, weights).argmin(1)],
+        }
+        file = io.BytesIO()
+        np.savez(file, **arrays) if kind == "npz" else savemat(file, arrays, do_compression=True)
+        forms[k] = encode_multipart_formdata([("results", (f"results.{kind}", file.getvalue()))])
+
+    async def uploads(student):
+        await asyncio.sleep(student.random.uniform(0, 8))
+        student.began, sheet = time.monotonic(), "/worksheets/4-write-pca"
+        body, media = forms[int(re.search(rb"components=(\d+)", (await student.send(sheet))[1])[1])]
+        headers = {"Content-Type": media, "HX-Request": "true"}
+        page = (await student.send(f"{sheet}/steps/4/check", body, headers))[1]
+        assert (b"not subtracted" in page, b"Wrong" in page) == (not is_centred,) * 2
+
+    return uploads
+
+
 def as_the_page_sends_it(data):
     image, file = Image.open(io.BytesIO(data)), io.BytesIO()
     image.thumbnail((settings.STORED_SIDE,) * 2)
@@ -154,9 +185,9 @@ async def together(students, bystander, act):
 
     async def timed(student):
         await asyncio.sleep(student.random.uniform(0, 2))
-        began = time.monotonic()
+        student.began = time.monotonic()
         await asyncio.wait_for(act(student), LONGEST_SECONDS)
-        return time.monotonic() - began
+        return time.monotonic() - student.began
 
     async def keep_saving():
         for count in itertools.count():
@@ -205,6 +236,10 @@ def main(wanted, wait):
         "opens a worksheet step: a score": step("2-how-well", "Another split"),
         "opens a worksheet step: a curve": step("2-how-well", "Fewer photos"),
         "opens a worksheet step: Compare": step("3-when-it-fails", "Move the head"),
+        "uploads right results, as .npz": uploading("npz", True),
+        "uploads right results, as .mat": uploading("mat", True),
+        "uploads results with no mean, as .npz": uploading("npz", False),
+        "uploads results with no mean, as .mat": uploading("mat", False),
         "copies the sample, and sees the copy": copies_the_sample,
         "then matches with a recipe of their own": matches_with_own_recipe,
         "adds five 12 MP photos, which the page reduces": adding(

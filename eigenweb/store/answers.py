@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import Counter
 from typing import Any, NamedTuple
 
 from eigenweb.store.database import Database
@@ -19,6 +20,11 @@ class Answer(NamedTuple):
     seen: str = ""  # the `checksum` when the teacher gave the points
 
     @property
+    def is_given(self) -> bool:
+        """Whether the student or the teacher has put anything here."""
+        return bool(self.text or self.comment) or self.points is not None
+
+    @property
     def checksum(self) -> str:
         return f"{zlib.crc32(self.text.encode()):08x}"
 
@@ -33,19 +39,30 @@ class Sheet(NamedTuple):
 
 
 def get(db: Database, student_id: str | None, worksheet: str) -> Sheet:
+    return _sheets(db, _MINE, [student_id, worksheet]).get(student_id, Sheet({}, None, {}))
+
+
+def of_worksheet(db: Database, worksheet: str) -> dict[str | None, Sheet]:
+    """By student, in every class."""
+    return _sheets(db, "worksheet = ?", [worksheet])
+
+
+def _sheets(db: Database, where: str, values: list[str | None]) -> dict[str | None, Sheet]:
     with db.read() as sql:
         rows = sql.execute(
-            f"SELECT handed_in, draws, step, {', '.join(Answer._fields)}"
-            f" FROM sheets LEFT JOIN answers ON sheet_id = id WHERE {_MINE}",
-            [student_id, worksheet],
+            f"SELECT student_id, handed_in, draws, step, {', '.join(Answer._fields)}"
+            f" FROM sheets LEFT JOIN answers ON sheet_id = id WHERE {where}",
+            values,
         ).fetchall()
-    handed_in, draws = rows[0][:2] if rows else (None, None)
-    given = {
-        step: Answer(text, None if correct is None else bool(correct), *rest)
-        for _, _, step, text, correct, *rest in rows
-        if step is not None
-    }
-    return Sheet(given, handed_in, json.loads(draws or "{}"))
+    found: dict[str | None, Sheet] = {}
+    for owner, handed_in, draws, step, text, correct, *rest in rows:
+        if owner not in found:
+            found[owner] = Sheet({}, handed_in, json.loads(draws or "{}"))
+        if step is not None:
+            found[owner].answers[step] = Answer(
+                text, None if correct is None else bool(correct), *rest
+            )
+    return found
 
 
 def keep(db: Database, student_id: str | None, worksheet: str, sheet: Sheet) -> None:
@@ -70,12 +87,12 @@ def undrawn(db: Database) -> list[tuple[str | None, str]]:
         ).fetchall()
 
 
-def answered_steps(db: Database, worksheet: str) -> set[str]:
-    with db.read() as sql:
-        rows = sql.execute(
-            "SELECT step FROM answers JOIN sheets ON sheet_id = id WHERE worksheet = ?", [worksheet]
-        )
-        return {step for (step,) in rows}
+def answered_steps(db: Database, worksheet: str) -> Counter[str]:
+    """By step: how many sheets hold something for it."""
+    sheets = of_worksheet(db, worksheet).values()
+    return Counter(
+        step for each in sheets for step, given in each.answers.items() if given.is_given
+    )
 
 
 def last_opened(db: Database) -> dict[str, int]:

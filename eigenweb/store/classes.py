@@ -27,6 +27,7 @@ class Student(NamedTuple):
     personal_code: str
     return_code: str | None = None  # restores a lost sign-in, once
     roster: str | None = None
+    name: str | None = None  # from the roster, once the teacher has chosen its columns
 
     @property
     def identity(self) -> list[tuple[str, str]]:
@@ -69,8 +70,8 @@ def students(db: Database, column: str, value: str) -> list[Student]:
 def keep_student(db: Database, student: Student) -> None:
     with db.write() as sql:
         sql.execute(
-            "INSERT INTO students VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-            " SET nickname = ?, personal_code = ?, return_code = ?, roster = ?",
+            "INSERT INTO students VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET nickname = ?, personal_code = ?, return_code = ?, roster = ?, name = ?",
             [*student, *student[2:]],
         )
 

@@ -1,7 +1,8 @@
 """Worksheets that were written in the browser, and what each class is set."""
 
+import json
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from eigenweb.store.database import Database
 
@@ -10,6 +11,11 @@ class Written(NamedTuple):
     id: str
     text: str
     collection_id: str | None = None  # so that it finds its collection after a renaming
+
+
+class Edition(NamedTuple):
+    text: str
+    removed: dict[str, dict[str, Any]]  # by id: the keys of each step that it once had
 
 
 class Assignment(NamedTuple):
@@ -22,7 +28,13 @@ class Assignment(NamedTuple):
 
     @property
     def is_closed(self) -> bool:
-        return bool(self.returned) or (self.closes is not None and self.closes <= time.time())
+        return self.was_closed(time.time())
+
+    def was_closed(self, moment: float) -> bool:
+        """Returning the marks closes it too, but not for work that arrived before the close."""
+        if self.closes is None or self.closes > time.time():
+            return self.returned
+        return self.closes <= moment
 
 
 def every(db: Database) -> list[Written]:
@@ -42,8 +54,24 @@ def delete(db: Database, worksheet_id: str) -> None:
 
 def delete_work(db: Database, worksheet_id: str) -> None:
     with db.write() as sql:
-        for table in ("assignments", "sheets"):
+        for table in ("assignments", "sheets", "editions"):
             sql.execute(f"DELETE FROM {table} WHERE worksheet = ?", [worksheet_id])
+
+
+def edition(db: Database, worksheet_id: str) -> Edition | None:
+    with db.read() as sql:
+        row = sql.execute(
+            "SELECT text, removed FROM editions WHERE worksheet = ?", [worksheet_id]
+        ).fetchone()
+    return Edition(row[0], json.loads(row[1])) if row else None
+
+
+def keep_edition(db: Database, worksheet_id: str, new: Edition) -> None:
+    with db.write() as sql:
+        sql.execute(
+            "REPLACE INTO editions VALUES (?, ?, ?)",
+            [worksheet_id, new.text, json.dumps(new.removed)],
+        )
 
 
 def assignment(db: Database, class_id: str, worksheet_id: str) -> Assignment | None:

@@ -18,6 +18,7 @@ from eigenweb.web import (
     marking,
     pages,
     responses,
+    rosters,
     sign_in,
     teacher,
     template_helpers,
@@ -34,6 +35,7 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
     # The Windows registry may call these plain text, which `nosniff` would then block.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("font/woff2", ".woff2")
     app = Flask(__name__, static_folder=ASSETS / "static", template_folder=ASSETS / "templates")
     app.request_class = SpoolingRequest
     app.config.update(
@@ -47,7 +49,7 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
     app.extensions["eigenweb"] = site = Site(data_dir or settings.data_folder(), classroom)
     rooms = [home, galleries, imports, pages, worksheets, editor]
     if classroom:
-        rooms += [sign_in, teacher, marking]
+        rooms += [sign_in, teacher, rosters, marking]
         app.secret_key = classes.cookie_key(site.lab)
         app.config["SESSION_COOKIE_SECURE"] = classroom.urls[0].startswith("https:")
     for room in rooms:

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures import pictures
+from eigenweb.figures.text import plural
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import browsing, editing, importer, who_is_who
 from eigenweb.lab.galleries import photo as photo_page
@@ -14,7 +15,6 @@ from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, picture, respond
 from eigenweb.web.site import lab, params, work_on
-from eigenweb.web.template_helpers import plural
 
 blueprint = Blueprint("galleries", __name__, url_prefix="/collections/<collection_id>")
 

@@ -1,26 +1,28 @@
 """Which requests are answered at all, and the headers on every answer."""
 
 import ipaddress
+import time
 from urllib.parse import quote, urlsplit
 
-from flask import Response, request
+from flask import Response, g, request
 
 from eigenweb.errors import ForbiddenError
 from eigenweb.web.site import site_of
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-src 'self'; frame-ancestors 'self'"
 )
 # For a chart or a report: styled from within, and able to do nothing else.
-DOCUMENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+DOCUMENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 _SHARE = "Eigenweb has no sign-in, so it answers only this computer; to share it, use --classroom."
 
 
 def check_sender() -> None:
+    g.began = time.time()
     if not request.query_string.isascii():  # Werkzeug would raise wherever it is read
         request.query_string = quote(request.query_string, safe="%&=+").encode()
     classroom = site_of().classroom

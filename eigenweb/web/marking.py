@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import Counter
 
 from flask import Blueprint, Response, g, request, url_for
 
@@ -12,6 +13,7 @@ from eigenweb.classroom.marking.submissions import Submission
 from eigenweb.classroom.worksheets import library
 from eigenweb.classroom.worksheets.format import Worksheet
 from eigenweb.errors import BadInputError, ConflictError
+from eigenweb.figures.text import plural
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import file_name, plain
 from eigenweb.store.classes import Student
@@ -19,7 +21,6 @@ from eigenweb.web.access import Who, needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, download, is_fragment, respond
 from eigenweb.web.site import edits, lab, wants_json, work_on
-from eigenweb.web.template_helpers import plural
 from eigenweb.web.worksheets import printable
 
 blueprint = Blueprint(
@@ -39,7 +40,9 @@ def overview(worksheet_id: str) -> Response:
         "handed_in": sum(bool(each.handed_in) for each in work),
         "steps": grading.progress(worksheet, work),
     }
-    return respond("classroom/assignment.html", result)
+    # The part of the page that refreshes itself does not show this.
+    stale = 0 if "X-Live" in request.headers else _outdated(worksheet).total()
+    return respond("classroom/assignment.html", result | {"outdated": stale})
 
 
 @blueprint.post("")
@@ -50,13 +53,18 @@ def assign(worksheet_id: str) -> Response:
     asked = Params(request.args.to_dict() | typed)
     if "closes" in typed:
         asked.setdefault("closes", "never")
-    if asked.get("returned") == "yes" and (
-        count := sum(s.unmarked for s in _work(worksheet_id)[2])
-    ):
-        detail = f"{plural(count, 'answer')} still {'waits' if count == 1 else 'wait'} for a mark."
-        if page := asking("Return the marks?", detail, "Return them", _overview(worksheet_id)):
+    worksheet = library.get(lab(), worksheet_id)
+    if asked.get("returned") == "yes":
+        counts = {
+            "Still to mark": sum(each.unmarked for each in _work(worksheet_id)[2]),
+            "Marked by an older key, until you press Mark again": _outdated(worksheet).total(),
+        }
+        detail = " ".join(f"{what}: {plural(n, 'answer')}." for what, n in counts.items() if n)
+        if detail and (
+            page := asking("Return the marks?", detail, "Return them", _overview(worksheet_id))
+        ):
             return page
-    terms = assignments.change(lab(), g.group.id, library.get(lab(), worksheet_id), asked)
+    terms = assignments.change(lab(), g.group.id, worksheet, asked)
     is_listed = asked.get("back") == "class"
     back = (
         url_for("teacher.overview", class_id=g.group.id) if is_listed else _overview(worksheet_id)
@@ -67,14 +75,16 @@ def assign(worksheet_id: str) -> Response:
 @blueprint.post("/remark")
 @needs(Who.TEACHER)
 def remark(worksheet_id: str) -> Response:
+    stale = _outdated(worksheet := library.get(lab(), worksheet_id))
     detail = (
-        "Every automatic mark is given anew, by the worksheet and its photos as they are now. "
-        "Students keep their variants, and your own points stay."
+        "Every typed answer is marked anew, by the worksheet and its photos as they are now. That "
+        f"changes {plural(stale.total(), 'mark')}, of {plural(len(stale), 'student')}. Your own "
+        "points stay, and so do the marks for uploaded results."
     )
     if page := asking("Mark again?", detail, "Mark again", _overview(worksheet_id)):
         return page
     owners = [each.id for each in classes.students(lab(), g.group)]
-    automatic.mark(lab(), None, library.get(lab(), worksheet_id), owners, again=True)
+    automatic.mark(lab(), None, worksheet, owners, again=True)
     return done(_overview(worksheet_id))
 
 
@@ -166,6 +176,10 @@ def reports(worksheet_id: str) -> Response:
 def _work(worksheet_id: str) -> tuple[Worksheet, list[Student], list[Submission]]:
     worksheet, students = library.get(lab(), worksheet_id), classes.students(lab(), g.group)
     return worksheet, students, grading.work(lab(), worksheet, students)
+
+
+def _outdated(worksheet: Worksheet) -> Counter[str | None]:
+    return automatic.outdated(lab(), worksheet, [s.id for s in classes.students(lab(), g.group)])
 
 
 def _key(worksheet: Worksheet, students: list[Student], wait: bool = True) -> list[list[KeyRow]]:

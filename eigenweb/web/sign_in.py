@@ -24,6 +24,7 @@ def join() -> Response:
         form = group, asked.get("code", ""), asked.label("nickname")
         is_repeat = not asked or session.get("student") == joining.token_for(browser, *form)
         if g.visitor and g.visitor.student and (is_repeat or joining.is_own(g.visitor, *form)):
+            session.permanent &= "shared" not in asked
             return done(url_for("home.index"))
         if request.method == "POST":
             if g.visitor and not (g.visitor.student and "switch" in asked):
@@ -33,6 +34,7 @@ def join() -> Response:
             limit = site_of().guesses.attempt(browser, request.remote_addr or "")
             with limit if "code" in asked else nullcontext():
                 _sign_in(student=joining.enter(lab(), browser, *form), browser=browser)
+            session.permanent = "shared" not in asked
             return done(url_for("home.index"))
     except EigenwebError as error:
         refusal, status = str(error), error.status

@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,11 @@ def lab() -> Lab:
 def wants_json() -> bool:
     kinds = ["text/html", "application/json"]
     return request.accept_mimetypes.best_match(kinds) == "application/json"
+
+
+def arrival() -> float:
+    """When the request began. Ask once its body is read: a slow one has a limit."""
+    return max(float(g.began), time.time() - settings.SENDING_SECONDS)
 
 
 def params() -> Params:

@@ -8,12 +8,10 @@ from eigenweb import settings
 from eigenweb.classroom import classes, joining, roster
 from eigenweb.classroom.marking import assignments, grading
 from eigenweb.classroom.worksheets import library
-from eigenweb.figures.tables import to_csv
-from eigenweb.intake.members import tidy_name
-from eigenweb.lab.results import file_name
+from eigenweb.intake.class_lists import role_of
 from eigenweb.store.classes import Class
 from eigenweb.web.access import Who, needs
-from eigenweb.web.responses import asking, done, download, respond
+from eigenweb.web.responses import asking, done, respond
 from eigenweb.web.site import lab, params, site_of
 
 blueprint = Blueprint("teacher", __name__)
@@ -52,49 +50,29 @@ def overview() -> Response:
     terms = [assignments.of(lab(), g.group.id, sheet) for sheet in sheets]
     result = _described(g.group) | {"students": rows, "assignments": terms, "troubles": troubles}
     shareable = classes.shareable(lab(), g.group)
-    return respond("classroom/overview.html", result, worksheets=sheets, shareable=shareable)
-
-
-@blueprint.post("/classes/<class_id>/roster")
-@needs(Who.TEACHER)
-def add_roster() -> Response:
-    file, pasted = request.files.get("file"), request.form.get("roster", "")
-    if file and file.filename:
-        added = roster.add(lab(), g.group, file.read(), tidy_name(file.filename))
-    else:
-        added = roster.add(lab(), g.group, pasted.encode("utf-8-sig"), "The pasted roster")
-    return done(url_for(".codes", class_id=g.group.id), {"added": added})
-
-
-@blueprint.get("/classes/<class_id>/codes")
-@needs(Who.TEACHER)
-def codes() -> Response:
-    """To print and cut up, or as CSV for a mail merge."""
-    listed = [each for each in classes.students(lab(), g.group) if each.roster]
-    links = [f"{_address()}/join?code={each.personal_code}" for each in listed]
-    if params().choice("format", "html", "csv") == "csv":
-        rows = [[*(c for each in listed[:1] for c, _ in each.identity), "Code", "Link"]]
-        for student, link in zip(listed, links, strict=True):
-            rows.append([*(text for _, text in student.identity), student.personal_code, link])
-        return download(to_csv(rows), file_name(f"{g.group.name} codes", "csv"))
-    slips = [
-        {"name": roster.name_of(student), "code": student.personal_code, "link": link}
-        for student, link in zip(listed, links, strict=True)
-    ]
-    return respond("classroom/codes.html", {"students": slips, "url": _address()}, qr=_qr)
+    columns, cells = roster.table(students)
+    return respond(
+        "classroom/overview.html",
+        result | {"columns": columns},
+        worksheets=sheets,
+        shareable=shareable,
+        # Format 2 stored a roster's columns without asking.
+        unchosen=[c for c in columns if not role_of(c, cells[0][columns.index(c)])]
+        * any(s.roster and not s.name for s in students),
+    )
 
 
 @blueprint.get("/classes/<class_id>/projector")
 @needs(Who.TEACHER)
 def projector() -> Response:
-    invitation = f"{_address()}/join?{urlencode({'invitation': g.group.id})}"
+    invitation = f"{address()}/join?{urlencode({'invitation': g.group.id})}"
     result = _described(g.group) | {
-        "url": _address(),
+        "url": address(),
         "invitation": invitation,
         "joined": joining.count_present(lab(), g.group),
         "has_roster": joining.has_roster(lab(), g.group),
     }
-    return respond("classroom/projector.html", result, qr=_qr)
+    return respond("classroom/projector.html", result, qr=qr_code)
 
 
 @blueprint.post("/classes/<class_id>/joining")
@@ -114,8 +92,10 @@ def share() -> Response:
 @blueprint.post("/classes/<class_id>/students/<student_id>/restore")
 @needs(Who.TEACHER)
 def restore(student_id: str) -> Response:
-    code = joining.restore(lab(), classes.student(lab(), g.group, student_id))
-    return done(f"{_overview()}#student-{student_id}", {"return_code": code})
+    student = classes.student(lab(), g.group, student_id)
+    slip = url_for("rosters.codes", class_id=g.group.id, student=student_id)
+    shown = slip if student.roster else f"{_overview()}#student-{student_id}"
+    return done(shown, {"return_code": joining.restore(lab(), student)})
 
 
 @blueprint.post("/classes/<class_id>/students/<student_id>/remove")
@@ -149,13 +129,13 @@ def _overview() -> str:
     return url_for(".overview", class_id=g.group.id)
 
 
-def _address() -> str:
+def address() -> str:
     classroom = site_of().classroom
     urls = classroom.urls if classroom else []
     return urls[params().count("address", 0, 0, len(urls) - 1)]
 
 
-def _qr(link: str) -> str:
+def qr_code(link: str) -> str:
     import segno
 
     return segno.make_qr(link).svg_data_uri(border=3, light="#fff", omitsize=True)

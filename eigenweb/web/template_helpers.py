@@ -28,7 +28,8 @@ from eigenweb.core.arrays import Array
 from eigenweb.core.evaluation.disturbances import DISTURBANCES
 from eigenweb.core.methods import DEFAULT_METHODS, METHODS
 from eigenweb.figures import pictures
-from eigenweb.figures.text import to_html
+from eigenweb.figures.text import plural, to_html
+from eigenweb.intake.class_lists import ENCODINGS
 from eigenweb.lab.access import SAMPLE, Right
 from eigenweb.lab.galleries import quotas
 from eigenweb.lab.pages.evaluate import curves
@@ -45,7 +46,18 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         {
             each.__name__: each
-            for each in (asset, asset_text, link, here, state, source, inline, mixture, kept)
+            for each in (
+                asset,
+                asset_text,
+                maths_font,
+                link,
+                here,
+                state,
+                source,
+                inline,
+                mixture,
+                kept,
+            )
         },
         site=site_of(app),
         settings=settings,
@@ -57,6 +69,7 @@ def install(app: Flask) -> None:
         disturbances=DISTURBANCES,
         upload_bytes=quotas.upload_bytes,
         name_of=roster.name_of,
+        encodings=ENCODINGS,
         Right=Right,
         math=math,
         # As globals, these reach macros too.
@@ -83,7 +96,8 @@ def state() -> dict[str, str]:
         g.state = dict(joined(request.args))
         for name in ("expired", "verdict", "threshold_of"):  # these hold for one request
             g.state.pop(name, None)
-        if "recipe" in g:
+        # A check must not take the default number of components for a stated one.
+        if "recipe" in g and (request.view_args or {}).get("page") != "check":
             g.state |= g.recipe.typed()
     known: dict[str, str] = g.state
     return known
@@ -112,6 +126,13 @@ def here(method: str | None = None, **changes: object) -> str:
 @functools.cache
 def asset_text(name: str) -> Markup:
     return Markup((ASSETS / "static" / name).read_text(encoding="utf-8"))
+
+
+@functools.cache
+def maths_font() -> str:
+    """As a data URL, for a report that must stand alone."""
+    font = (ASSETS / "static/vendor/stix-two-math.woff2").read_bytes()
+    return f"data:font/woff2;base64,{base64.b64encode(font).decode()}"
 
 
 def asset(name: str) -> str:
@@ -158,10 +179,6 @@ def number(value: float, digits: int = 4) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.1%}"
-
-
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -1,23 +1,24 @@
 """Worksheets: doing one, alone or in a class."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from flask import Blueprint, Response, g, render_template, url_for
 
 from eigenweb.classroom.marking import assignments, automatic, sheets, submissions
 from eigenweb.classroom.marking.submissions import Submission
 from eigenweb.classroom.worksheets import library, solutions
-from eigenweb.classroom.worksheets.format import Worksheet, parse_link
+from eigenweb.classroom.worksheets.format import Worksheet
 from eigenweb.errors import ConflictError, ForbiddenError, NotFoundError
 from eigenweb.lab.galleries import collections
-from eigenweb.lab.pages.check import results
 from eigenweb.lab.results import file_name
 from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.access import Who, needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.pages import uploaded_results
 from eigenweb.web.responses import done, download, is_fragment, respond
-from eigenweb.web.site import edits, lab, params, wants_json, work_on
+from eigenweb.web.site import arrival, edits, lab, params, wants_json, work_on
 
 blueprint = Blueprint("worksheets", __name__, url_prefix="/worksheets")
 
@@ -50,9 +51,13 @@ def save(worksheet_id: str) -> Response:
     worksheet, typed = _open(worksheet_id), edits()
     action = params().choice("action", "save", "hand-in", "take-back")
     try:
-        refused = {} if action == "take-back" else sheets.save(lab(), g.visitor, worksheet, typed)
+        refused = (
+            {}
+            if action == "take-back"
+            else sheets.save(lab(), g.visitor, worksheet, typed, arrival())
+        )
         if action != "save" and not refused:
-            sheets.hand_in(lab(), g.visitor, worksheet, action == "hand-in")
+            sheets.hand_in(lab(), g.visitor, worksheet, action == "hand-in", arrival())
     except ForbiddenError as error:
         if wants_json():
             raise
@@ -73,13 +78,13 @@ def check(worksheet_id: str, step_id: str) -> Response:
     step = sheets.step_of(lab(), g.visitor.id, worksheet, step_id)
     if not step.check:
         raise NotFoundError("This step asks for no results of your own code.")
-    arrays, asked = uploaded_results(), parse_link(step.link)[1]
-    found = work_on(
-        lambda source: results.page(source, asked, arrays),
-        collection_id=library.collection_of(lab(), worksheet),
-    )
-    sheets.save_check(lab(), g.visitor, worksheet, step, found)
-    return respond("classroom/checked.html", found, worksheet=worksheet)
+    with uploaded_results() as file:
+        visitor, arrived = g.visitor, arrival()
+        found, passed = work_on(
+            lambda source: sheets.check_upload(source, visitor, worksheet, step, file, arrived),
+            collection_id=library.collection_of(lab(), worksheet),
+        )
+    return respond("classroom/checked.html", found, worksheet=worksheet, passed=passed)
 
 
 @blueprint.get("/<worksheet_id>/report")
@@ -92,19 +97,28 @@ def report(worksheet_id: str) -> Response:
     if params().choice("photos", "no", "yes") == "yes":
         own = [card.id for card in collections.visible(lab(), g.visitor) if card.kind == "own"]
         photos = submissions.own_photos(lab(), own)
+    work = replace(work, name=work.name or params().label("name"))
     return download(printable(worksheet, work, photos), file_name(work.title, "html"), inline=True)
 
 
 def printable(worksheet: Worksheet, work: Submission, photos: Sequence[bytes] = ()) -> bytes:
-    figures = [solutions.Solution() for _ in work.steps]
+    """Only a step whose number or picture comes from a page gets that page's recipe."""
+    figures = [blank := solutions.Solution()] * len(work.steps)
     if collection_id := library.known_collection(lab(), worksheet):
         figures = work_on(
-            lambda source: [solutions.figures(source, each.step) for each in work.steps],
+            lambda source: [
+                solutions.figures(source, step)
+                if step.answer or step.chart or step.faces
+                else blank
+                for step in (each.step for each in work.steps)
+            ],
             wait=True,
             collection_id=collection_id,
         )
     page = "reports/worksheet.html"
-    html = render_template(page, result=work, worksheet=worksheet, figures=figures, photos=photos)
+    html = render_template(
+        page, result=work, worksheet=worksheet, figures=figures, photos=photos, now=time.time()
+    )
     return html.encode()
 
 

@@ -119,8 +119,14 @@ def test_a_whole_lab(visit, folder):
         teacher.get_by_label("Name").fill("Tuesday")
         press(teacher, "Open the class")
         teacher.get_by_role("row", name="Own lab").get_by_role("button", name="Graded").click()
-        teacher.get_by_label("Or paste it").fill("Name\tID\nAda L\t007\nBo K\t008")
-        press(teacher, "Add to the roster")
+        teacher.get_by_label("Or paste it").fill(
+            "Name\tID\tBorn\nAda L\t007\tMay\nBo K\t008\nTA\t1"
+        )
+        press(teacher, "Read it")
+        teacher.get_by_role("checkbox", name="Line 4").uncheck()
+        expect(teacher.get_by_role("button", name="Enrol 2 students")).to_be_visible()
+        assert faults(teacher) == []
+        press(teacher, "Enrol 2 students")
         expect(teacher.locator(".slip")).to_have_count(2)
         assert faults(teacher) == []
         students = []
@@ -189,3 +195,28 @@ def test_a_handed_in_answer_stays_right_when_the_variants_grow(page):
     page.reload()
     expect(page.get_by_label("Type 7")).to_have_value("7")
     expect(page.get_by_text("✓ Right")).to_be_visible()
+
+
+def test_a_removed_step_is_announced_and_can_be_brought_back(page, sheet):
+    page.request.post(sheet, form={"step-3": "Mine"})
+    page.goto(f"{sheet}/edit")
+    box = page.get_by_label("The worksheet")
+    box.fill(box.input_value().rpartition("[[steps]]")[0])
+    for button, told in [("Save", "“Think” is removed"), ("Bring it back: Think", "comes back")]:
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.get_by_role("alert")).to_contain_text(told)
+        page.get_by_role("button", name="Save with these changes").click()
+        expect(page.get_by_role("alert")).to_have_count(0)
+        assert ("Mine" in stored(page, sheet)) == (button != "Save")
+
+
+def test_brackets_stretch_and_the_figure_has_no_upload_of_its_own(page):
+    text = LAB.replace('collection = "Ours"', "").replace('answer = "photos"', "check = true")
+    text = text.replace("m = ", r"\left( \begin{matrix} 1 \\ 2 \\ 3 \end{matrix} \right)")
+    made = page.request.post("/worksheets/new", form={"text": text})
+    page.goto(made.url.removesuffix("/preview"))
+    page.evaluate("document.fonts.ready")
+    assert page.locator("mo").first.bounding_box()["height"] > 40  # a line is 24
+    figure = page.frame_locator("iframe")
+    expect(figure.get_by_text("Upload your results beside the question")).to_be_visible()
+    expect(figure.get_by_text("Choose your results")).to_be_hidden()

@@ -67,7 +67,7 @@ def test_the_whole_url_map_is_guarded(school):
 
             if endpoint not in OPEN_TO_ALL:
                 assert status(stranger) == 401, path
-            if endpoint.startswith(("teacher.", "marking.", "editor.")):
+            if endpoint.startswith(("teacher.", "marking.", "editor.", "rosters.")):
                 assert {status(user) for user in (owner, classmate, outsider)} == {403}, path
             if not path.startswith(url):
                 continue

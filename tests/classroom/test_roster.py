@@ -1,3 +1,5 @@
+# ruff: noqa: E501
+
 import csv
 import io
 import re
@@ -15,7 +17,7 @@ CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (41),Current Score
 MOODLE = """"First name","Last name","ID number",Institution,Department,"Email address","Quiz: One (Real)","Last downloaded from this course"
 Zoë,Lovelace,00123,,,zl@example.org,-,1700000000
 Al,Turing,,,,at@example.org,5.00,1700000000
-"""  # noqa: E501
+"""
 
 
 def rows_of(data):
@@ -37,8 +39,8 @@ def arrive(school, place=0, **form):
 @pytest.mark.parametrize(
     ("text", "encoding", "columns", "first"),
     [
-        (CANVAS, "utf-8-sig", 5, ["Lovelace, Zoë", "71", "00123", "zl1", "A, B"]),
-        (MOODLE, "utf-8", 6, ["Zoë", "Lovelace", "00123", "", "", "zl@example.org"]),
+        (CANVAS, "utf-8-sig", 5, ["Lovelace, Zoë", "71", "00123", "zl1", ""]),
+        (MOODLE, "utf-8", 4, ["Zoë", "Lovelace", "00123", "zl@example.org"]),
         (
             "sep=;\r\nTP 1;\r\nNom;Matricule\r\nZoë;00123\r\nAl;124\r\n;\r\n",
             "utf-8",
@@ -107,3 +109,59 @@ def test_a_second_roster_never_gives_one_students_work_to_another(school, first,
     for text in (first, again):
         enrol(school, text)
     assert [each["name"] for each in school.teacher.get(school.url)["students"]] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "rows"),
+    [
+        ("Name,ID\r\nInés Núñez,71\r\n", "cp1252", [["Inés Núñez", "71"]]),
+        ("Imię;Nazwisko\r\nPaweł;Żak\r\n", "cp1250", [["Paweł", "Żak"]]),
+        ("姓名,学号\n王芳,2024", "gbk", [["王芳", "2024"]]),
+        ("Name,Phone number,Parent name,Born,ID\nAl,5550101,Jo,2001-02-03,71", "ascii", [["Al", "71"]]),
+        ("Name,Email,Student ID (5 digits),Lab\nAl,a@b.c,00071,X", "ascii", [["Al", "a@b.c", "00071"]]),
+        ("Time,Name (as on your ID),Email\n9:00,Al,a@b.c", "ascii", [["Al", "a@b.c"]]),
+        ("Last,First,Quiz\nDate,,3 May\nPoints,,10\nKay,Al,7\nStudent,Test,", "ascii", [["Kay", "Al"]]),
+    ],
+)  # fmt: skip
+def test_only_names_and_ids_are_read_from_a_roster(school, text, encoding, rows):
+    enrol(school, text, encoding)
+    assert [
+        row[:-1] for row in rows_of(school.teacher.get(f"{school.url}{SHEET}/marks.csv"))[1:]
+    ] == rows
+
+
+def test_a_preview_stores_nothing_and_the_teachers_ticks_win(school, folder):
+    data = "Kdo;Ročník;Číslo\nJan Dvořák;třetí;71\nHost;-;72".encode("cp1250")
+    page = school.teacher.client.post(
+        f"{school.url}/roster", data={"file": (io.BytesIO(data), "a.csv")}
+    )
+    assert "Dvořák" in page.text
+    assert school.teacher.get(school.url)["students"] == []
+    chosen = {"encoding": "cp1250", "name": "1", "id": "3", "line": "2"}
+    school.teacher.post(f"{school.url}/roster", file=(io.BytesIO(data), "a.csv"), **chosen)
+    group = school.teacher.get(school.url)
+    assert (group["columns"], [s["name"] for s in group["students"]]) == (
+        ["Kdo", "Číslo"],
+        ["Jan Dvořák"],
+    )
+    assert b"Ro\\u010d" not in bytes_in(folder)
+
+
+def test_a_new_code_is_shown(school):
+    enrol(school, CANVAS)
+    al = school.teacher.get(school.url)["students"][1]
+    page = school.teacher.client.post(
+        f"{school.url}/students/{al['id']}/restore", follow_redirects=True
+    )
+    code = school.teacher.get(school.url)["students"][1]["personal_code"]
+    assert (code != al["personal_code"], code in page.text, "Lovelace" in page.text) == (
+        True,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("form", [{}, {"shared": "yes"}])
+def test_a_shared_computer_forgets_the_sign_in_with_the_browser(school, form):
+    enrol(school, CANVAS)
+    assert (arrive(school, **form).client.get_cookie("eigenweb").expires is None) == bool(form)

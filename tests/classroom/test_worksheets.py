@@ -46,7 +46,10 @@ def test_each_built_in_worksheet_can_be_done_from_its_pages(app, user, name):
     work, uploads = user.post(f"/worksheets/{name}", **answers), sum(bool(s.check) for s in steps)
     assert (work["answered"], work["right"]) == (len(steps) - uploads, work["numbers"] - uploads)
     report = user.page(f"/worksheets/{name}/report")
-    assert report.count("<section") == report.count('class="protocol"') == len(steps)
+    assert report.count("<section") == len(steps)
+    assert report.count('class="protocol"') == sum(
+        bool(s.answer or s.chart or s.faces) for s in steps
+    )
 
 
 def test_numbers_count_however_people_type_them(user, folder):

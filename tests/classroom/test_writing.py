@@ -70,6 +70,9 @@ def test_a_slip_in_a_figure_changes_no_mark(user):
             ["22"],
         ),
         ({"expect": 2 / 3}, ["0.67", "0,667"], ["0.7", "0.66"]),
+        ({"expect": -5}, ["–5", "−5", "— 5"], ["5"]),
+        ({"expect": "−5"}, ["-5.0"], ["5"]),
+        ({"expect": 5}, ["5"], ["–5"]),
         ({"expect": 0.004}, ["0.004"], ["0"]),
         ({"expect": "{pair.b}"}, ["2", "2.0"], ["1"]),
         ({"expect": "Gram matrix"}, [" gram  Matrix."], ["matrix"]),
@@ -84,23 +87,61 @@ def test_what_counts_as_right(user, keys, right, wrong):
 
 def test_text_is_markdown_with_maths_and_runs_nothing(user):
     text = "**B** `c` $x^{k}$ 2*3*4, $5 or $6 <script>a</script> [a](javascript:b) ![](//x/y.png)"
-    page = user.page(written(user, HEAD + step(text=text + r" $\href{javascript:b}{<b>}$")))
+    page = user.page(
+        written(user, HEAD + step(text=text + r" $\href{javascript:b}{<b>}$ $\text{<b>}$"))
+    )
     prose = page.partition('class="prose"')[2].partition("</div>")[0]
     for kept in ("<strong>B<", "<code>c<", "<msup>", "2*3*4, $5 or $6", "&lt;script&gt;"):
         assert kept in prose
     assert not re.search('<script|<img|<b>|href="javascript', prose)
 
 
-def test_answers_follow_their_questions_through_edits(user):
-    one, two, new = step("One", "A?"), step("Two", "B?"), step("New", "C?")
-    url = written(user, HEAD + one + two)
-    user.post(url, **{"step-1": "first", "step-2": "second"})
-    for text, answers in [
-        (new + one + two.replace("B?", "B, reworded?"), ["", "first", "second"]),
-        (two + new, ["second", ""]),
-    ]:
-        user.post(f"{url}/edit", text=HEAD + text)
-        assert [each["answer"] for each in user.get(url)["steps"]] == answers
+@pytest.mark.parametrize(
+    ("text", "markup"),
+    [
+        (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", '<mtd class="right tight-right">'),
+        ("$$\n\\arg\\min_i d\n- 1\n$$", "<munder>"),
+        (r"\[ \operatorname*{argmax}_u u \]", "<munder>"),
+        (r"\( \mathbf{x} - \boldsymbol{\mu} \)", "<mi>𝐱</mi><mo>−</mo><mi>𝝁</mi>"),
+        (r"92$\times$112", "×</mo></math>112"),
+        ("$95% x$", "<mi>x</mi>"),
+    ],
+)
+def test_the_maths_of_a_course_is_shown(user, text, markup):
+    sheet = f"{HEAD}{step()}text = '''{text}'''"
+    assert user.post("/worksheets/new", action="preview", text=sheet)["slips"] == []
+    assert markup in user.page(written(user, sheet))
+
+
+@pytest.mark.parametrize(
+    ("text", "slip"),
+    [
+        (r"'$\lamda$'", "Unknown command"),
+        (r'"$2 \times 3$"', "was lost"),
+        (r'"$\nu$"', "was lost"),
+        (r'"$\theta$"', "was lost"),
+        (r"'$$a \\ b$$'", "aligned"),
+        (r"'The mean $\mu is'", "outside any maths"),
+        (f"'${'x^{' * 300}{'}' * 300}$'", "too deep"),
+    ],
+    ids=range(7),
+)
+def test_maths_that_would_look_wrong_is_a_slip(reader, text, slip):
+    found = reader.post("/worksheets/new", action="preview", text=f"{HEAD}{step()}text = {text}")
+    assert slip in " ".join(found["slips"])
+
+
+@pytest.mark.parametrize("depth", [50, 900, 5000])
+def test_deep_nesting_is_refused(reader, depth):
+    for value in ("[" * depth + "1" + "]" * depth, "[{" + "a." * depth + "a = 1}]"):
+        assert reader.post("/worksheets/new", 400, text=f"{HEAD}deep = {value}\n{step()}")["error"]
+
+
+def test_a_report_has_a_name_a_date_and_the_students_own_numbers(user):
+    url = written(user, HEAD + step(text="Start from {pair.b}.", expect=4))
+    report = user.page(f"{url}/report", name="Zoë")
+    assert re.search(r"Zoë.*printed \d+ \w+ 20\d\d.*Start from 2\.", report, re.S)
+    assert 'class="protocol"' not in report
 
 
 def test_a_stale_editor_overwrites_nothing(user):

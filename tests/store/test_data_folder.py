@@ -1,4 +1,4 @@
-"""`format-1.db.gz` was written by release 0.1.0. Its photos are `noise`, 20 by 24."""
+"""Each `format-N.db.gz` was written by the release of that format. Its photos are `noise`."""
 
 import gzip
 import sqlite3
@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import SAMPLE, User, noise, write
+from support import SAMPLE, User, bytes_in, noise, write
 
 from eigenweb.store import collections
 from eigenweb.store.collections import Collection
@@ -15,9 +15,9 @@ from eigenweb.web import Classroom
 
 
 @pytest.fixture
-def folder(tmp_path):
-    released = Path(__file__).with_name("format-1.db.gz").read_bytes()
-    return write(tmp_path, {"eigenweb.db": gzip.decompress(released)})
+def folder(tmp_path, request):
+    released = Path(__file__).with_name(f"format-{getattr(request, 'param', 1)}.db.gz")
+    return write(tmp_path, {"eigenweb.db": gzip.decompress(released.read_bytes())})
 
 
 def test_collections_of_format_1_open_whole(user):
@@ -47,6 +47,37 @@ def test_a_class_of_format_1_opens_whole(start):
     (step,) = (each for each in report["steps"] if each["answer"] == "175")
     assert (step["step"]["link"], step["right"]) == ("evaluate?components=30", True)
     assert teacher.get(f"/collections/{group['collection']}")["people"] == ["Ada"]
+
+
+@pytest.mark.parametrize("folder", [2], indirect=True)
+def test_a_graded_class_of_format_2_opens_whole(start, folder):
+    teacher = User(start(Classroom("secret", ["http://lab.test"])))
+    teacher.get("/teacher/sign-in", key="secret")
+    group, sheet = f"/classes/{teacher.get('/classes')['classes'][0]['id']}", "/worksheets/lab"
+
+    def marks():
+        return teacher.get(f"{group}{sheet}/marks.csv").decode().replace('"', "").splitlines()[1:]
+
+    assert marks() == ["Ann Alpha,3001,2005-03-01,extra time,3.5", "Bob Beta,3002,2004-11-09,,3.5"]
+    ann = teacher.get(group)["students"][0]
+    work = teacher.get(f"{group}{sheet}/students/{ann['id']}")
+    assert (ann["name"], work["returned"], bool(work["handed_in"])) == ("Ann Alpha", True, True)
+    assert [(s["answer"], s["right"], s["comment"]) for s in work["steps"][1:]] == [
+        ("9", True, ""),
+        ("", None, ""),
+        ("Kept words", None, "Nearly"),
+    ]
+    # That release stored a wrong key for good, and parted step 3 from its answers.
+    text = teacher.get(f"{sheet}/edit")["text"].replace("= 7", "= 6").replace("= 9", "= 8")
+    teacher.post(f"{sheet}/edit", text=text, restore="3")
+    teacher.post(f"{group}{sheet}/remark")
+    assert (
+        teacher.get(f"{group}{sheet}/students/{ann['id']}")["steps"][-1]["answer"] == "Lost words"
+    )
+    assert "Date of birth, Accommodations" in teacher.page(group)
+    teacher.post(f"{group}/roster/columns", column=["Name", "Student ID"])
+    assert marks() == ["Ann Alpha,3001,8.5", "Bob Beta,3002,8.5"]
+    assert b"extra time" not in bytes_in(folder)
 
 
 def test_a_face_that_other_code_made_is_made_again(start, folder):

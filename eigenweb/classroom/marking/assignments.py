@@ -40,6 +40,7 @@ def change(lab: Lab, class_id: str, worksheet: Worksheet, asked: Params) -> Assi
     """Only what is named changes. `closes` is a local time, "now" or "never"."""
     with lab.db.write():
         terms = of(lab, class_id, worksheet)
+        was = terms.mode
         if "mode" in asked:
             terms = terms._replace(mode=asked.choice("mode", "hidden", "practice", "graded"))
         if "closes" in asked:
@@ -48,8 +49,13 @@ def change(lab: Lab, class_id: str, worksheet: Worksheet, asked: Params) -> Assi
             terms = terms._replace(closes=min(terms.closes or math.inf, time.time()))
         if "returned" in asked:
             terms = terms._replace(returned=asked.choice("returned", "no", "yes") == "yes")
-        if terms.mode != "hidden":
-            terms = terms._replace(collection_id=library.collection_of(lab, worksheet))
+        # Only opening it needs its photos. It can be closed and returned without them.
+        find = (
+            library.collection_of
+            if terms.mode != was and terms.mode != "hidden"
+            else library.known_collection
+        )
+        terms = terms._replace(collection_id=find(lab, worksheet))
         worksheets.assign(lab.db, terms)
     return terms
 

@@ -1,16 +1,28 @@
 """Automatic marks. Each is stored when it is given, and only the teacher has it given again."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
 
 from eigenweb.classroom.marking import sheets
 from eigenweb.classroom.worksheets import comparing, library, solutions
 from eigenweb.classroom.worksheets.format import Step, Worksheet
+from eigenweb.classroom.worksheets.solutions import Solution
 from eigenweb.errors import BadInputError
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_source
 from eigenweb.lab.models.stored_source import StoredSource
+from eigenweb.store.answers import Answer
 
 Troubles = dict[tuple[str | None, str], str]  # by student and step: why there is no mark
+
+
+class _Verdict(NamedTuple):
+    owner: str | None
+    step_id: str
+    given: Answer
+    right: bool
 
 
 def mark(
@@ -23,31 +35,53 @@ def mark(
     patience: float | None = None,
 ) -> Troubles:
     """Mark the answers that have no mark yet, or with `again` all of them."""
-    due: list[tuple[str | None, Step, str]] = []
+    verdicts, troubles = _verdicts(lab, asker, worksheet, owners, again, patience)
+    with lab.db.write() if verdicts else nullcontext():
+        for owner, step_id, judged, right in verdicts:
+            with sheets.changing(lab, owner, worksheet) as sheet:
+                if (given := sheet.answer(step_id)).text == judged.text:
+                    sheet.answers[step_id] = given._replace(correct=right)
+    return troubles
+
+
+def outdated(lab: Lab, worksheet: Worksheet, owners: Sequence[str | None]) -> Counter[str | None]:
+    """By student: how many marks would change if they were given again."""
+    verdicts, _ = _verdicts(lab, None, worksheet, owners, True, None)
+    return Counter(each.owner for each in verdicts if each.given.correct not in (None, each.right))
+
+
+def _verdicts(
+    lab: Lab,
+    asker: str | None,
+    worksheet: Worksheet,
+    owners: Sequence[str | None],
+    again: bool,
+    patience: float | None,
+) -> tuple[list[_Verdict], Troubles]:
+    due: list[tuple[str | None, Step, Answer]] = []
     for owner in owners:
         sheet = sheets.get(lab, owner, worksheet)
         for step in worksheet.steps:
             given = sheet.answer(step.id)
             if given.text and (step.answer or step.expect) and (again or given.correct is None):
-                due.append((owner, step.filled(sheet.draws), given.text))
-    if not due:
-        return {}
+                due.append((owner, step.filled(sheet.draws), given))
+
+    def solve(source: StoredSource) -> list[Solution]:
+        return [solutions.number(source, step) for _, step, _ in due]
+
+    # A fixed answer is marked even if the worksheet's photos are gone.
+    solved = [Solution(step.fixed_number) for _, step, _ in due]
     try:
-        collection_id = library.collection_of(lab, worksheet)
+        if any(step.answer for _, step, _ in due):
+            collection_id = library.collection_of(lab, worksheet)
+            solved = stored_source.work_on(lab, asker, collection_id, ascii(due), solve, patience)
     except BadInputError as error:
-        return {(owner, step.id): str(error) for owner, step, _ in due}
-
-    def work(source: StoredSource) -> Troubles:
-        solved, troubles = [solutions.number(source, step) for _, step, _ in due], Troubles()
-        with lab.db.write():
-            for (owner, step, text), solution in zip(due, solved, strict=True):
-                if solution.trouble:
-                    troubles[owner, step.id] = solution.trouble
-                    continue
-                with sheets.changing(lab, owner, worksheet) as sheet:
-                    if (given := sheet.answer(step.id)).text == text:
-                        right = comparing.is_right(step, text, solution.number)
-                        sheet.answers[step.id] = given._replace(correct=right)
-        return troubles
-
-    return stored_source.work_on(lab, asker, collection_id, ascii(due), work, patience)
+        solved = [Solution(step.fixed_number, str(error) * bool(step.answer)) for _, step, _ in due]
+    verdicts, troubles = [], Troubles()
+    for (owner, step, given), solution in zip(due, solved, strict=True):
+        if solution.trouble:
+            troubles[owner, step.id] = solution.trouble
+        else:
+            right = comparing.is_right(step, given.text, solution.number)
+            verdicts.append(_Verdict(owner, step.id, given, right))
+    return verdicts, troubles

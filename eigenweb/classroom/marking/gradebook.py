@@ -7,32 +7,39 @@ from eigenweb.classroom import roster
 from eigenweb.classroom.marking.submissions import Submission
 from eigenweb.classroom.worksheets.format import Worksheet
 from eigenweb.figures import tables
+from eigenweb.intake.class_lists import is_from_canvas
 from eigenweb.store.classes import Student
 
 
 def totals(worksheet: Worksheet, students: list[Student], work: list[Submission]) -> bytes:
     """The roster's columns and one more, because Canvas takes every further one for a new task."""
     listed = [(s, each) for s, each in zip(students, work, strict=True) if s.roster]
-    columns = [column for column, _ in listed[0][0].identity]
+    columns, cells = roster.table([student for student, _ in listed])
     rows: list[list[object]] = [[*columns, f"{worksheet.title} total"]]
-    if roster.is_from_canvas(columns):
+    if is_from_canvas(columns):
         rows.append(["Points Possible", *[""] * (len(columns) - 1), work[0].possible])
-    rows += [[*(text for _, text in s.identity), _total(each)] for s, each in listed]
+    rows += [[*row, _total(each)] for row, (_, each) in zip(cells, listed, strict=True)]
     # Not every CSV reader takes a quotation mark straight after the byte-order mark.
     return re.sub(rb'\A(\xef\xbb\xbf)"([\w ]+)"', rb"\1\2", tables.to_csv(rows))
 
 
 def details(worksheet: Worksheet, students: list[Student], work: list[Submission]) -> bytes:
     titles = [f"{number}. {step.title}" for number, step in enumerate(worksheet.steps, start=1)]
-    columns = [column for column, _ in students[0].identity] if students else []
+    columns, cells = roster.table(students)
     header = ["Nickname", "Handed in", "Answered", "Numbers right", "Numbers asked"]
     header += [f"{title}: {part}" for title in titles for part in ("answer", "mark")]
     header += [f"{title}: {part}" for title in titles for part in ("points", "tries", "comment")]
     rows: list[list[object]] = [[*columns, *header, "Total"]]
-    for student, each in zip(students, work, strict=True):
+    for identity, each in zip(cells, work, strict=True):
         when = each.handed_in and time.strftime("%Y-%m-%d %H:%M", time.localtime(each.handed_in))
-        row: list[object] = [*([text for _, text in student.identity] or [""] * len(columns))]
-        row += [each.nickname, when, each.answered, each.right, each.numbers]
+        row: list[object] = [
+            *identity,
+            each.nickname,
+            when,
+            each.answered,
+            each.right,
+            each.numbers,
+        ]
         for step in each.steps:
             row += [step.answer, None if step.right is None else int(step.right)]
         for step in each.steps:

@@ -1,16 +1,18 @@
 """One student's sheet: their variant, their answers, and handing it in."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from eigenweb.classroom.marking import assignments
 from eigenweb.classroom.marking.edits import Edit
 from eigenweb.classroom.worksheets import library
-from eigenweb.classroom.worksheets.format import Step, Worksheet
-from eigenweb.errors import ForbiddenError, NotFoundError
+from eigenweb.classroom.worksheets.format import Step, Worksheet, parse_link
+from eigenweb.errors import BadInputError, ForbiddenError, NotFoundError
+from eigenweb.intake.members import Member
 from eigenweb.lab.access import Visitor
 from eigenweb.lab.laboratory import Lab
+from eigenweb.lab.models.stored_source import StoredSource
+from eigenweb.lab.pages.check import results
 from eigenweb.lab.pages.check.results import Checks
 from eigenweb.store import answers
 from eigenweb.store.answers import Answer, Sheet
@@ -50,17 +52,8 @@ def migrate_draws(lab: Lab) -> None:
                 keep_draws(lab, owner, library.get(lab, worksheet_id))
 
 
-def why_fixed(lab: Lab, visitor: Visitor, worksheet: Worksheet, sheet: Sheet | None) -> str | None:
-    if assignments.of(lab, visitor.group.id if visitor.group else None, worksheet).is_closed:
-        return "Hand-in has closed, so this worksheet can no longer change."
-    is_handed_in = sheet and sheet.handed_in
-    return (
-        "This worksheet is handed in. Take it back to change an answer." if is_handed_in else None
-    )
-
-
 def save(
-    lab: Lab, visitor: Visitor, worksheet: Worksheet, edits: Mapping[str, Edit]
+    lab: Lab, visitor: Visitor, worksheet: Worksheet, edits: Mapping[str, Edit], arrived: float
 ) -> dict[str, str]:
     """Returns, by field, each text that was not saved because the stored one is newer."""
     refused = {}
@@ -69,8 +62,7 @@ def save(
             edit, old = edits.get(name := f"step-{step.id}"), sheet.answer(step.id)
             if not edit or step.check or not edit.changes(old.text):
                 continue
-            if reason := why_fixed(lab, visitor, worksheet, sheet):
-                raise ForbiddenError(reason)
+            _require_open(lab, visitor, worksheet, sheet.handed_in, arrived)
             if edit.is_stale(old.text):
                 refused[name] = edit.text
             else:
@@ -78,18 +70,35 @@ def save(
     return refused
 
 
-def save_check(lab: Lab, visitor: Visitor, worksheet: Worksheet, step: Step, found: Checks) -> None:
-    """A pass stays, whatever is uploaded later."""
-    passed = {each.name for each in found.checks if each.ok}
-    failed = [name for name in step.check if name not in passed]
-    text = f"Not yet: {', '.join(failed)}" if failed else f"Passed: {', '.join(step.check)}"
+def check_upload(
+    source: StoredSource,
+    visitor: Visitor,
+    worksheet: Worksheet,
+    step: Step,
+    file: Member,
+    arrived: float,
+) -> tuple[Checks, list[Step]]:
+    """Check a file for one step. Returns that, and every step that it passes. A pass stays."""
+    lab, sheet = source.lab, get(source.lab, visitor.id, worksheet)
+    _require_open(lab, visitor, worksheet, sheet.handed_in, arrived)
+    with source.working("Checking your results"):
+        found, passed = {step.link: results.page(source, parse_link(step.link)[1], file)}, []
+        given = {each.name for each in found[step.link].checks}
+        for each in steps_of(worksheet, sheet):
+            if each.check and given.issuperset(each.check):
+                with suppress(BadInputError):  # a slip in another step's link
+                    if each.link not in found:
+                        found[each.link] = results.page(source, parse_link(each.link)[1], file)
+                    passed += [each] * found[each.link].passed.issuperset(each.check)
     with changing(lab, visitor.id, worksheet) as sheet:
-        if reason := why_fixed(lab, visitor, worksheet, sheet):
-            raise ForbiddenError(reason)
-        if not (old := sheet.answer(step.id)).correct:
-            sheet.answers[step.id] = old._replace(
-                text=text, correct=not failed, tries=old.tries + 1
-            )
+        for each in {each.id: each for each in [step, *passed]}.values():
+            failed = [name for name in each.check if name not in found[each.link].passed]
+            text = f"Not yet: {', '.join(failed)}" if failed else f"Passed: {', '.join(each.check)}"
+            if not (old := sheet.answer(each.id)).correct:
+                sheet.answers[each.id] = old._replace(
+                    text=text, correct=not failed, tries=old.tries + 1
+                )
+    return found[step.link], passed
 
 
 def step_of(lab: Lab, owner: str | None, worksheet: Worksheet, step_id: str) -> Step:
@@ -99,21 +108,29 @@ def step_of(lab: Lab, owner: str | None, worksheet: Worksheet, step_id: str) -> 
     raise NotFoundError("This worksheet has no such step.")
 
 
-def hand_in(lab: Lab, visitor: Visitor, worksheet: Worksheet, handed: bool) -> None:
+def hand_in(lab: Lab, visitor: Visitor, worksheet: Worksheet, handed: bool, arrived: float) -> None:
     with lab.db.write():
         sheet = get(lab, visitor.id, worksheet)
         if handed != bool(sheet.handed_in):
-            if reason := why_fixed(lab, visitor, worksheet, None):
-                raise ForbiddenError(reason)
-            when = time.time() if handed else None
+            _require_open(lab, visitor, worksheet, None, arrived)
+            when = arrived if handed else None
             answers.keep(lab.db, visitor.id, worksheet.id, sheet._replace(handed_in=when))
 
 
+def _require_open(
+    lab: Lab, visitor: Visitor, worksheet: Worksheet, handed_in: float | None, arrived: float
+) -> None:
+    """Work is judged by when it arrived, however long it has waited since."""
+    terms = assignments.of(lab, visitor.group.id if visitor.group else None, worksheet)
+    if terms.was_closed(arrived):
+        raise ForbiddenError("Hand-in has closed, so this worksheet can no longer change.")
+    if handed_in and handed_in <= arrived:
+        raise ForbiddenError("This worksheet is handed in. Take it back to change an answer.")
+
+
 def _retyped(old: Answer, text: str) -> Answer:
-    """A new answer has no automatic mark. Typing on, or rubbing out, is still the same try."""
+    """A new answer has no automatic mark. Adding or deleting at its end is the same try."""
     if old.last_try.startswith(text):
         return old._replace(text=text, correct=None)
-    is_typing_on = bool(old.last_try) and text.startswith(old.last_try)
-    return old._replace(
-        text=text, correct=None, tries=old.tries + (not is_typing_on), last_try=text
-    )
+    is_extended = bool(old.last_try) and text.startswith(old.last_try)
+    return old._replace(text=text, correct=None, tries=old.tries + (not is_extended), last_try=text)

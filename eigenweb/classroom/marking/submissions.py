@@ -105,23 +105,29 @@ def own_photos(lab: Lab, collection_ids: list[str]) -> list[bytes]:
     return [data for data in thumbnails if data]
 
 
+def earned(step: Step, given: Answer) -> float | None:
+    """The teacher's points, or else the automatic ones. None until it is marked."""
+    if given.points is not None:
+        return min(given.points, step.points)
+    if step.is_automatic and given.correct is not None:
+        return step.points * given.correct
+    return 0 if given.text and not step.points else None
+
+
 def _marked(step: Step, given: Answer, trouble: str | None, is_shown: bool) -> Marked:
-    right = given.correct if is_shown and step.is_automatic else None
+    given = given._replace(correct=given.correct if is_shown and step.is_automatic else None)
     if given.text and step.is_numeric and not step.choices and not comparing.readings(given.text):
         trouble = "Type one number, such as 12.5."
-    automatic = None if right is None else step.points * right
-    if not step.points and given.text:
-        automatic = 0
     is_due = bool(given.text and step.is_automatic and is_shown and not trouble)
     return Marked(
         step=step,
         answer=given.text,
-        right=right,
+        right=given.correct,
         remark=trouble,
-        points=automatic if given.points is None else min(given.points, step.points),
+        points=earned(step, given),
         comment=given.comment,
         tries=given.tries,
-        is_waiting=is_due and right is None,
+        is_waiting=is_due and given.correct is None,
         given_points=given.points,
         checksum=given.checksum,
         has_changed=given.points is not None and given.seen != given.checksum,

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from eigenweb.classroom.worksheets.format import Step
+from eigenweb.classroom.worksheets.format import DASHES, Step
 
 _NUMBER_LENGTH = 60
 # Pages print these shares as percentages.
@@ -31,7 +31,7 @@ def is_right(step: Step, typed: str, number: float | None) -> bool:
 
 def readings(typed: str) -> list[Decimal]:
     """Every number that the text can mean: 1,234 is a thousand and more, or one and a bit."""
-    text = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    text = unicodedata.normalize("NFKC", typed).translate(DASHES)
     if len(text) > _NUMBER_LENGTH:
         return []
     if re.fullmatch(r"-?\d+(\.\d+)?[eE][-+]?\d\d?", text):
@@ -48,4 +48,4 @@ def readings(typed: str) -> list[Decimal]:
 
 
 def _words(text: str) -> list[str]:
-    return unicodedata.normalize("NFKC", text).casefold().rstrip(". ").split()
+    return unicodedata.normalize("NFKC", text).translate(DASHES).casefold().rstrip(". ").split()

@@ -6,19 +6,23 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
 from eigenweb.errors import BadInputError
+from eigenweb.figures import maths
 from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.check.results import STAGES
+from eigenweb.lab.pages.check.task import Task
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON
 
 PLACEHOLDER = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
-MATHS = re.compile(r"(\$\$[^$]+\$\$|\$[^$\s][^$\n]*(?<!\s)\$(?!\d))")
+# Phones and word processors type any of these for a minus sign.
+DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−﹘﹣－", "-"))
 FILLED = ("title", "question", "text", "link", "chart", "answer", "expect", "key")
 
 
@@ -47,11 +51,19 @@ class Step:
 
     @property
     def fixed_number(self) -> float | None:
-        return float(self.expect) if re.fullmatch(r"-?\d*\.?\d+(e[-+]\d+)?", self.expect) else None
+        text = self.expect.translate(DASHES)
+        return float(text) if re.fullmatch(r"-?\d*\.?\d+(e[-+]\d+)?", text) else None
 
     @property
     def is_numeric(self) -> bool:
         return bool(self.answer) or self.fixed_number is not None
+
+    @property
+    def task(self) -> Task | None:
+        """What their own code must compute. None if it asks for none, or its link has a slip."""
+        with suppress(BadInputError):
+            return Task.parse(parse_link(self.link)[1]) if self.check else None
+        return None
 
     def filled(self, draws: dict[str, Any]) -> "Step":
         texts: dict[str, Any] = {name: _filled(getattr(self, name), draws) for name in FILLED}
@@ -91,6 +103,16 @@ def _is_list_of(wanted: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(map(wanted, value))
 
 
+def _is_variant(values: object) -> bool:
+    def is_shallow(value: object, depth: int) -> bool:
+        inner = value.values() if isinstance(value, dict) else value
+        if not isinstance(inner, Collection) or isinstance(inner, str):
+            return True
+        return depth > 0 and all(is_shallow(each, depth - 1) for each in inner)
+
+    return isinstance(values, list) and bool(values) and is_shallow(values, 5)
+
+
 _Rule = tuple[str, Callable[[Any], bool]]
 _TEXT: _Rule = "text in quotation marks", lambda value: isinstance(value, str)
 _AMOUNT: _Rule = "a number, 0 or more", lambda value: _is_number(value) and value >= 0
@@ -100,7 +122,7 @@ _STEP_KEYS: dict[str, _Rule] = dict.fromkeys(["id", *FILLED], _TEXT) | {
     "choices": ('a list such as ["Yes", "No"]', _is_list_of(_is_plain)),
     "check": (
         f"true, or a list out of {', '.join(STAGES)}",
-        lambda value: isinstance(value, bool) or _is_list_of(STAGES.__contains__)(value),
+        lambda value: isinstance(value, bool) or _is_list_of(list(STAGES).__contains__)(value),
     ),
     "scale": ("a number", _is_number),
     "tolerance": _AMOUNT,
@@ -110,10 +132,8 @@ _TOP_KEYS: dict[str, _Rule] = dict.fromkeys(["id", "title", "summary", "collecti
     "minutes": _AMOUNT,
     "steps": ("given as [[steps]]", _is_list_of(lambda step: isinstance(step, dict))),
     "variants": (
-        "a list of values for each name",
-        lambda table: (
-            isinstance(table, dict) and all(isinstance(v, list) and v for v in table.values())
-        ),
+        "a list for each name, of numbers, text or tables of those",
+        lambda table: isinstance(table, dict) and all(map(_is_variant, table.values())),
     ),
 }
 
@@ -128,26 +148,53 @@ def parse_link(link: str) -> tuple[str, Params]:
 @functools.lru_cache(maxsize=128)
 def parse(worksheet_id: str, source: str, name: str) -> Worksheet:
     """`name` is what an error calls it."""
+    fields = fields_of(source, name)
+    with _refusing(name):
+        steps = [_step(each, n) for n, each in enumerate(fields["steps"], start=1)]
+        places: dict[str, int] = {}
+        for n, step in enumerate(steps, start=1):
+            if (first := places.setdefault(step.id, n)) != n:
+                raise BadInputError(
+                    f"steps {first} and {n} have the same id, “{step.id}”. Give the newer one "
+                    "another, or in the editor delete its id"
+                )
+    fields |= {"id": worksheet_id, "steps": steps, "source": source}
+    return Worksheet(**fields)
+
+
+def fields_of(source: str, name: str) -> dict[str, Any]:
+    """The keys as they were written."""
     try:
         # A date among the variants becomes text, so that a draw can be stored.
-        fields = json.loads(json.dumps(tomllib.loads(source), default=str))
-        _check_keys(fields, _TOP_KEYS, ["title", "steps"], "the top")
-        steps = [_step(each, n) for n, each in enumerate(fields["steps"], start=1)]
-        if not steps or len({step.id for step in steps}) < len(steps):
-            raise BadInputError("two steps have the same id" if steps else "it has no [[steps]]")
-    except tomllib.TOMLDecodeError as error:
+        fields: dict[str, Any] = json.loads(json.dumps(tomllib.loads(source), default=str))
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, RecursionError):
+            raise BadInputError(
+                f"{name} has too many brackets or dots inside each other."
+            ) from None
         where = re.search(r"line \d+|end of document", str(error))
         raise BadInputError(
             f"{name} cannot be read at {where[0] if where else 'all'}. Write each key once, as "
             "key = \"text\" in straight quotation marks. Put text with a \\ between ''' and '''."
         ) from None
+    with _refusing(name):
+        _check_keys(fields, _TOP_KEYS, ["title", "steps"], "the top")
+        for n, step in enumerate(fields["steps"], start=1):
+            _check_keys(step, _STEP_KEYS, ["question", "title"], f"step {n}")
+        if not fields["steps"]:
+            raise BadInputError("it has no [[steps]]")
+    return fields
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
     except BadInputError as error:
         raise BadInputError(f"{name} is not a usable worksheet: {error}.") from None
-    return Worksheet(**fields | {"id": worksheet_id, "steps": steps, "source": source})
 
 
 def _step(fields: dict[str, Any], number: int) -> Step:
-    _check_keys(fields, _STEP_KEYS, ["question", "title"], f"step {number}")
     stages = list(STAGES) if fields.get("check") is True else fields.get("check") or []
     texts: dict[str, Any] = {"expect": str(fields.get("expect", "")).strip(), "check": stages}
     texts["choices"] = [str(each).strip() for each in fields.get("choices", [])]
@@ -184,7 +231,9 @@ def _filled(text: str, draws: dict[str, Any]) -> str:
             drawn = drawn.get(found[2]) if isinstance(drawn, dict) else None
         return found[0] if drawn is None else form % str(drawn)
 
+    if "{" not in text:
+        return text
     return "".join(
-        PLACEHOLDER.sub(functools.partial(value, "{%s}" if place % 2 else "%s"), part)
-        for place, part in enumerate(MATHS.split(text))
+        PLACEHOLDER.sub(functools.partial(value, "{%s}" if latex else "%s"), typed)
+        for typed, latex, _ in maths.parts(text)
     )

@@ -2,15 +2,16 @@
 
 import itertools
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from eigenweb.classroom import classes
+from eigenweb.classroom.worksheets import editions, step_ids
 from eigenweb.classroom.worksheets.format import Worksheet, parse
-from eigenweb.classroom.worksheets.step_ids import with_old_ids
-from eigenweb.errors import BadInputError, ConflictError, NotFoundError
+from eigenweb.errors import BadInputError, ConflictError, NotFoundError, StorageError
 from eigenweb.lab.access import SAMPLE
 from eigenweb.lab.laboratory import Lab
-from eigenweb.store import answers, collections, worksheets
+from eigenweb.store import collections, worksheets
 from eigenweb.store.worksheets import Written
 
 _BUILT_IN = Path(__file__).parents[1] / "built_in"
@@ -27,10 +28,12 @@ def written(lab: Lab) -> dict[str, Written]:
 
 def every(lab: Lab) -> tuple[list[Worksheet], list[str]]:
     """The usable worksheets, and what is wrong with any other."""
-    found, troubles = [], []
+    found, troubles = [], list[str]()
     for worksheet_id, place in (files(lab) | written(lab)).items():
         try:
-            found.append(_read(worksheet_id, place))
+            worksheet, trouble = _in_force(lab, worksheet_id, place)
+            found.append(worksheet)
+            troubles += filter(None, [trouble])
         except BadInputError as error:
             troubles.append(str(error))
     return found, troubles
@@ -41,7 +44,7 @@ def get(lab: Lab, worksheet_id: str) -> Worksheet:
     if place is None:
         raise NotFoundError("There is no such worksheet.")
     try:
-        return _read(worksheet_id, place)
+        return _in_force(lab, worksheet_id, place)[0]
     except BadInputError:
         raise NotFoundError("This worksheet has a mistake. The teacher's list names it.") from None
 
@@ -80,6 +83,7 @@ def known_collection(lab: Lab, worksheet: Worksheet) -> str | None:
 def add(lab: Lab, source: str, name: str, collection_id: str | None = None) -> Worksheet:
     """Keep a new worksheet. Its id comes from `name`, or else from its title."""
     title = parse("", source, name or "This").title
+    source = step_ids.numbered(source)
     stem = re.sub(r"[\W_]+", "-", Path(name).stem if name else title.lower()).strip("-")[:60]
     with lab.db.write():
         taken = {"", "new", *files(lab), *written(lab)}
@@ -87,22 +91,21 @@ def add(lab: Lab, source: str, name: str, collection_id: str | None = None) -> W
         worksheet = parse(next(each for each in ids if each not in taken), source, name)
         collection_id = collection_id or known_collection(lab, worksheet)
         worksheets.keep(lab.db, Written(worksheet.id, source, collection_id))
+        editions.adopt(lab, worksheet)
     return worksheet
 
 
-def change(lab: Lab, worksheet_id: str, source: str, was: str | None) -> Worksheet:
-    """`was` is the text that the editor opened on."""
+def change(lab: Lab, new: Worksheet) -> None:
     with lab.db.write():
-        old = get(lab, worksheet_id)
-        new = with_old_ids(source, old, answers.answered_steps(lab.db, old.id))
-        if was is not None and old.source.strip() not in (was.strip(), new.source.strip()):
-            raise ConflictError(
-                "This worksheet was changed in another tab. Save again to replace that with this."
-            )
         collection_id = known_collection(lab, new)
         worksheets.keep(lab.db, Written(new.id, new.source, collection_id))
         worksheets.set_collection(lab.db, new.id, collection_id)
-    return new
+        editions.adopt(lab, new)
+
+
+def file_of(lab: Lab, worksheet: Worksheet) -> Worksheet | None:
+    path = files(lab).get(worksheet.id)
+    return _read(worksheet.id, path) if path else None
 
 
 def delete(lab: Lab, worksheet: Worksheet) -> None:
@@ -111,10 +114,28 @@ def delete(lab: Lab, worksheet: Worksheet) -> None:
         raise BadInputError("This worksheet is a file. Hide it from a class on the class's page.")
     with lab.db.write():
         worksheets.delete(lab.db, worksheet.id)
-        if worksheet.id in files(lab):
+        if file := file_of(lab, worksheet):
             worksheets.set_collection(lab.db, worksheet.id, None)
+            editions.adopt_file(lab, file)
         else:
             worksheets.delete_work(lab.db, worksheet.id)
+
+
+def _in_force(lab: Lab, worksheet_id: str, place: Path | Written) -> tuple[Worksheet, str | None]:
+    """A file changes outside the editor, so this is where its changes are met."""
+    new, old = _read(worksheet_id, place), editions.in_force(lab, worksheet_id)
+    if old is None or old.source != new.source:
+        try:
+            with suppress(StorageError), lab.db.write():  # a full disk should not stop a page
+                # The editor may have saved since `place` was listed.
+                new = _read(worksheet_id, written(lab).get(worksheet_id, place))
+                editions.adopt_file(lab, new)
+        except ConflictError as error:
+            return (
+                old or new,
+                f"{worksheet_id}.toml has changed, but its old text is in use. {error}",
+            )
+    return new, None
 
 
 def _read(worksheet_id: str, place: Path | Written) -> Worksheet:

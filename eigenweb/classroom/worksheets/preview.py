@@ -8,18 +8,15 @@ from typing import Any
 from eigenweb.classroom.worksheets import comparing, solutions
 from eigenweb.classroom.worksheets.format import (
     FILLED,
-    MATHS,
     PLACEHOLDER,
     Step,
     Worksheet,
     parse_link,
 )
-from eigenweb.figures.text import to_html
+from eigenweb.figures import text as markdown
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.catalogue import parameters_of
 from eigenweb.progress import steps
-
-_CODE = re.compile(r"(`+).*?\1", re.S)
 
 
 @dataclass(frozen=True)
@@ -58,12 +55,12 @@ def key_of(step: Step, number: float | None) -> str:
 def _slips(source: Source, step: Step) -> list[str]:
     texts, slips = [*(getattr(step, name) for name in FILLED), *step.faces, *step.choices], []
     for text in texts:
-        for found in PLACEHOLDER.finditer(MATHS.sub("", _CODE.sub("", text))):
+        for found in PLACEHOLDER.finditer(markdown.prose_of(text)):
             slips.append(f"{found[0]} is not among the [variants].")
-        if '<code class="bad-maths">' in to_html(text):
-            slips.append("Some of its maths cannot be read. It shows in red.")
-        if re.search(r"[\b\f]|\t[a-z]|\r[a-z]", "".join(MATHS.findall(text))):
-            slips.append("A \\ in its maths was lost. Put such text between ''' and '''.")
+    for text in (step.text, step.question, step.key, *step.choices):
+        slips += markdown.slips(text)
+    if "<math" in markdown.to_html(step.title):
+        slips.append("A title is plain text. Move its maths into the text or the question.")
     page = parse_link(step.link)[0]
     for name in (each.partition("=")[0] for each in re.split("[?&]", step.link)[1:]):
         if name and name not in (known := parameters_of(page)):
@@ -71,6 +68,8 @@ def _slips(source: Source, step: Step) -> list[str]:
                 f" Did you mean “{n}”?" for n in difflib.get_close_matches(name, known, 1)
             )
             slips.append(f"The page “{page}” takes no “{name}”.{near}")
+    if step.check and page != "check":
+        slips.append("A step with “check” must link to the page “check”, which has its data.")
     solution = solutions.number(source, step)
     troubles = solution.trouble, solutions.figures(source, step).trouble
     slips += [each.partition("in this step: ")[2] or each for each in troubles if each]

@@ -1,51 +1,106 @@
-"""Answers are stored under a step's id, which is its number unless it states one."""
+"""A step's id, under which its answers are stored. It is written into the text, once."""
 
 import itertools
 import json
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from eigenweb.classroom.worksheets.format import Step, Worksheet, parse
+from eigenweb.classroom.worksheets.format import fields_of
+from eigenweb.errors import ConflictError
+
+Keys = dict[str, Any]
+
+_HEADER = re.compile(
+    r"""^([ \t]*)\[\[[ \t]*["']?steps["']?[ \t]*\]\][ \t]*(#(?!.*(["'])\3\3).*)?$""", re.M
+)
 
 
-def with_old_ids(source: str, old: Worksheet, answered: set[str]) -> Worksheet:
-    """Write an `id` into each step that has moved, so that answers stay with their questions."""
-    parts = re.split(r"(?m)(?<=^\[\[steps\]\])", source)
-    if len(parts) != len(steps := _raw_steps(source)) + 1:
-        return parse(old.id, source, "This")
-    ids = [step["id"] for step in steps]
-
-    def has_same_key(fields: dict[str, Any], step: Step) -> bool:
-        keys = [str(fields.get(name, "")) for name in ("answer", "expect", "key")]
-        return len(steps) == len(old.steps) and keys == [step.answer, step.expect, step.key]
-
-    tests: list[Callable[[int, Step], bool]] = [
-        lambda n, step: (
-            (steps[n].get("title"), steps[n].get("question")) == (step.title, step.question)
-        ),
-        lambda n, step: steps[n].get("question") == step.question,
-        lambda n, step: steps[n].get("title") == step.title,
-        lambda n, step: [step] == old.steps[n : n + 1] and has_same_key(steps[n], step),
-    ]
-    for is_same, n, step in itertools.product(tests, range(len(steps)), old.steps):
-        if ids[n] is None and step.id not in ids and is_same(n, step):
-            ids[n] = step.id
-    for n in range(len(steps)):
-        used = {*ids, *answered, *(step.id for step in old.steps)}
-        ids[n] = ids[n] or next(str(i) for i in itertools.count(n + 1) if str(i) not in used)
-        if steps[n]["id"] is None and ids[n] != str(n + 1):
-            parts[n + 1] = f"\nid = {json.dumps(ids[n])}{parts[n + 1]}"
-    return parse(old.id, "".join(parts), "This")
+def steps_in(source: str) -> dict[str, Keys]:
+    """By id. A step that states none has its number."""
+    steps = fields_of(source, "This")["steps"]
+    return {step.get("id", str(n)): step for n, step in enumerate(steps, start=1)}
 
 
-def _raw_steps(source: str) -> list[dict[str, Any]]:
-    """Empty if the text is not sound. `parse` then says why."""
-    try:
-        return [
-            step | {"id": step.get("id") and str(step["id"])}
-            for step in tomllib.loads(source)["steps"]
-        ]
-    except (tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError):
-        return []
+def numbered(source: str) -> str:
+    """The same worksheet, with every id stated."""
+    return _with_ids(source, list(steps_in(source)))
+
+
+def identified(
+    source: str, old: str, removed: Mapping[str, Keys], answered: Collection[str]
+) -> str:
+    """A changed text, with every id stated. A step that has none among those that do is new."""
+    steps, before = fields_of(source, "This")["steps"], steps_in(old)
+    stated, known = {step["id"] for step in steps if "id" in step}, {**removed, **before}
+    taken = {*stated, *known, *answered}
+    unused = (str(n) for n in itertools.count(len(steps) + 1) if str(n) not in taken)
+    ids = []
+    for number, step in ((str(n), step) for n, step in enumerate(steps, start=1)):
+        if "id" in step or number not in taken:
+            ids.append(step.get("id", number))
+        elif number not in stated and _wording(step) == _wording(known.get(number, {})):
+            ids.append(number)
+        elif stated:
+            ids.append(next(unused))
+        elif answered and (len(steps) != len(before) or _has_moved(step, number, before)):
+            raise unclear(old)
+        else:
+            ids.append(number)
+    if list(steps_in(text := _with_ids(source, ids))) != ids and len({*ids}) == len(ids):
+        raise unclear(old)  # Steps that are inline tables have no header to write an id under.
+    return text
+
+
+def unclear(old: str) -> ConflictError:
+    ids = ", ".join(f"id = {json.dumps(n)} for “{s['title']}”" for n, s in steps_in(old).items())
+    return ConflictError(
+        "Steps with no id were added, moved or removed, so it is not clear whose the stored "
+        f"answers are. Give every step an id. The old ones are {ids}."
+    )
+
+
+def as_toml(step_id: str, step: Keys) -> str:
+    def written(value: object) -> str:
+        if (
+            isinstance(value, str)
+            and re.search(r"[\n\\]", value)
+            and not re.search("'''|'$|[\0-\t\v-\37]", value)
+        ):
+            return f"'''\n{value}'''"
+        return json.dumps(value, ensure_ascii=False)
+
+    keys = {"id": step_id} | step
+    return "".join(
+        ["\n[[steps]]\n", *(f"{name} = {written(each)}\n" for name, each in keys.items())]
+    )
+
+
+def _wording(step: Keys) -> list[str | None]:
+    return [step.get("title"), step.get("question")]
+
+
+def _has_moved(step: Keys, number: str, before: dict[str, Keys]) -> bool:
+    """A sign that numbers cannot be trusted. It only ever refuses a text."""
+    return any(
+        step[name] != before.get(number, {}).get(name) and step[name] == other[name]
+        for name in ("title", "question")
+        for other in before.values()
+    )
+
+
+def _with_ids(source: str, ids: list[str]) -> str:
+    """A header may also stand inside a string, so the parser is asked which ones begin a step."""
+    probed = _HEADER.sub(lambda header: f"{header[0]}\nheader_at = {header.start()}", source)
+    missing = {
+        step.get("header_at"): step_id
+        for step, step_id in zip(tomllib.loads(probed)["steps"], ids, strict=False)
+        if "id" not in step
+    }
+
+    def with_id(header: re.Match[str]) -> str:
+        step_id = missing.get(header.start())
+        return f"{header[0]}\n{header[1]}id = {json.dumps(step_id)}" if step_id else header[0]
+
+    return _HEADER.sub(with_id, source)
