@@ -202,7 +202,7 @@ def test_a_removed_step_is_announced_and_can_be_brought_back(page, sheet):
     page.goto(f"{sheet}/edit")
     box = page.get_by_label("The worksheet")
     box.fill(box.input_value().rpartition("[[steps]]")[0])
-    for button, told in [("Save", "“Think” is removed"), ("Bring it back: Think", "comes back")]:
+    for button, told in [("Save", "“Think” is removed"), ("Bring it back Think", "comes back")]:
         page.get_by_role("button", name=button, exact=True).click()
         expect(page.get_by_role("alert")).to_contain_text(told)
         page.get_by_role("button", name="Save with these changes").click()

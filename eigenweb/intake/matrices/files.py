@@ -30,7 +30,7 @@ def load(member: Member, room: int) -> list[Variable]:
         raise _too_large(name, room)
     with member.opened() as file:
         start = file.read(CHUNK)
-        if octave.is_text(start):
+        if octave.is_own(start):
             raise octave.not_read(name)
         if is_text(start):
             return tables.variables(start + file.read(), name)

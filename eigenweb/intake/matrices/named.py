@@ -34,6 +34,8 @@ def read(member: Member, wanted: Collection[str], most: int) -> Named:
             return _from_npz(file, member.name, wanted, most)
         if octave.is_text(start):
             return {**octave.arrays(file.read(), member.name, wanted)}
+        if octave.is_own(start):
+            raise octave.not_read(member.name)
         if mat5.is_mat5(start):
             return _from_mat5(file, member, wanted, most)
     return _through_child(member, wanted, most) if member.name.lower().endswith(".mat") else {}

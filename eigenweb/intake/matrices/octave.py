@@ -17,8 +17,13 @@ def is_text(start: bytes) -> bool:
     return start.startswith((b"# Created by Octave", b"# name: "))
 
 
+def is_own(start: bytes) -> bool:
+    """Whether it is in any of the formats that only Octave writes."""
+    return is_text(start) or start.startswith((b"Octave-1-", b"\x89HDF"))
+
+
 def not_read(name: str) -> BadInputError:
-    return BadInputError(f"{name} is in Octave's text format. Save it again with `save -v7`.")
+    return BadInputError(f"{name} is in a format of Octave's own. Save it again with `save -v7`.")
 
 
 def arrays(data: bytes, name: str, wanted: Collection[str]) -> dict[str, NDArray[Any]]:
