@@ -18,7 +18,7 @@ from benchmarks.face_sets import FaceSet
 from benchmarks.tables import heading, row
 from eigenweb.core.arrays import Bytes, Flags, Ints
 from eigenweb.core.evaluation.scoring import Inputs, score
-from eigenweb.core.prior import Prior
+from eigenweb.core.methods.prior import Prior
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.lab.models.likeness import sample_prior

@@ -13,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from support import User
 
+from eigenweb.core.methods import METHODS
 from eigenweb.housekeeping import open_lab
 from eigenweb.web import create_app, site_of
 
@@ -91,3 +92,26 @@ def encode():
         return file.getvalue()
 
     return encode
+
+
+class Fits(list):
+    """The number of photos in each model that is fitted. `before` is told that number first."""
+
+    def before(self, photos):
+        pass
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Put a method that is watched in the place of each real one."""
+    seen = Fits()
+    for name, method in list(METHODS.items()):
+
+        class Watched(method):
+            def fit(self, rows, labels, pca):
+                seen.before(len(rows))
+                seen.append(len(rows))
+                return super().fit(rows, labels, pca)
+
+        monkeypatch.setitem(METHODS, name, Watched)
+    return seen

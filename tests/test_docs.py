@@ -6,12 +6,16 @@ import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 from support import ROOT, SAMPLE, eigenweb, encoded, orl, people, write
 
 from eigenweb import settings
 from eigenweb.cli import commands as cli
+from eigenweb.core.methods import METHODS
+from eigenweb.core.recipe import CHOICES
 from eigenweb.lab.pages.catalogue import PAGES
+from eigenweb.lab.pages.check.findings import CAUSES
 
 DOCS = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -71,9 +75,42 @@ def test_every_setting_is_listed_with_its_value():
 def test_every_command_flag_and_page_is_in_the_reference():
     for name, command in cli.commands.commands.items():
         assert f"`{name}`" in REFERENCE
-        for flag in (each for param in command.params for each in param.opts if each[0] == "-"):
+        params = command.get_params(click.Context(command))[:-1]  # all but --help
+        for flag in (each for param in params for each in param.opts if each[0] == "-"):
             assert f"`{flag}`" in REFERENCE or f"`{flag[2:]}`" in REFERENCE
     assert [page for page in PAGES if f"`{page}`" not in REFERENCE] == []
+
+
+def rows_under(heading):
+    """The reference's table: each name in a row's first cell, with the names in the others."""
+    section = REFERENCE.partition(f"# {heading}\n")[2].partition("\n#")[0]
+    return {
+        name: set(re.findall(r"`([\w-]+)", rest))
+        for names, rest in re.findall(r"^\| (`.*?) \|(.*)", section, re.M)
+        for name in re.findall("`(.*?)`", names)
+    }
+
+
+def test_the_reference_lists_every_choice_with_its_options():
+    rows = rows_under("The recipe")
+    assert rows.keys() == CHOICES.keys()
+    assert rows["method"] >= METHODS.keys()
+    for name, row in CHOICES.items():
+        assert rows[name] >= {each.split(":")[0] for each in row.options if each[0].isalpha()}
+
+
+def test_the_reference_lists_each_pages_own_parameters():
+    rows = rows_under("Pages")
+    assert rows.keys() == PAGES.keys()
+    for path, page in PAGES.items():
+        named = (
+            rows[path] | {f"w{n}" for n in range(2, 8)} | {"photo", "query", "box", "pick", "page"}
+        )
+        assert named >= set(page.parameters.split()), path
+
+
+def test_every_cause_of_a_failed_check_is_in_the_reference():
+    assert [cause for cause in CAUSES if f"`{cause}`" not in REFERENCE] == []
 
 
 def test_links_between_pages_lead_somewhere():

@@ -18,6 +18,7 @@ from eigenweb.lab.models.source import Key
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import Params
 from eigenweb.runtime.jobs import Job
+from eigenweb.runtime.scheduler import Service
 from eigenweb.store.collections import Collection
 
 # After a fit, the job waits this many times as long, so that new photos share the next fit.
@@ -29,7 +30,7 @@ _starting = threading.Lock()
 def start(lab: Lab, collection: Collection) -> None:
     with _starting:
         if collection.class_id and not is_running(lab, collection.id):
-            lab.jobs.start("refits", collection.id, _JOB, partial(_catch_up, lab))
+            lab.jobs.start(Service.REFITS, collection.id, _JOB, partial(_catch_up, lab))
 
 
 def is_running(lab: Lab, collection_id: str) -> bool:

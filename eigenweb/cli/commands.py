@@ -20,18 +20,7 @@ from eigenweb.errors import EigenwebError
 if TYPE_CHECKING:
     from eigenweb.lab.models.file_source import FileSource
 
-_RECIPE_FLAGS = {
-    "method": "How a face becomes a point. A wrong name lists the right ones.",
-    "components": "A count, or a share of the variance such as 95%.",
-    "skip": "Leading components to leave out.",
-    "directions": "How many of Fisher's directions to keep.",
-    "kernel": "linear, rbf:G or poly:D.",
-    "distance": "euclidean, manhattan, cosine or mahalanobis.",
-    "size": "The size of a face, as WxH.",
-    "lighting": "none, standardise, equalise or tan-triggs.",
-    "classifier": "nearest, vote:K, mean, svm or subspace:K.",
-    "strictness": "The share of strangers that may be named, such as 0.05.",
-    "threshold": "A raw distance threshold, in place of --strictness.",
+_READING_FLAGS = {
     "people": "Which part of a path names the person, such as '*_{person}.jpg'.",
     "labels": "Which vectors of a matrix name its people, where several fit.",
     "shape": "How to read a matrix whose faces could have several shapes.",
@@ -114,6 +103,18 @@ def serve(data_dir: Path | None, no_browser: bool, **options: Any) -> None:
     server.serve(server.Options(data_dir=folder, browser=not no_browser, **options))
 
 
+class _WithRecipe(click.Command):
+    """Has a flag for each of the recipe's choices. They are added late, because they need numpy."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        from eigenweb.core.recipe import CHOICES
+
+        for name in (n for n in CHOICES if n not in [each.name for each in self.params]):
+            options = f" Such as {', '.join(CHOICES[name].options)}." * bool(CHOICES[name].options)
+            self.params.append(click.Option([f"--{name}"], help=CHOICES[name].words + options))
+        return super().get_params(ctx)
+
+
 def _flags(helps: dict[str, str]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         command = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")(command)
@@ -124,10 +125,10 @@ def _flags(helps: dict[str, str]) -> Callable[[Callable[..., None]], Callable[..
     return decorate
 
 
-@commands.command()
+@commands.command(cls=_WithRecipe)
 @click.argument("train", type=_PATH)
 @click.argument("photos", metavar="PHOTO...", type=_FILE, nargs=-1, required=True)
-@_flags(_RECIPE_FLAGS | {"by": "Rank by photo or by person.", "top": "How many to list."})
+@_flags(_READING_FLAGS | {"by": "Rank by photo or by person.", "top": "How many to list."})
 def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | None) -> None:
     """Match each PHOTO against the faces in TRAIN: a folder, an archive or a matrix."""
     from eigenweb.cli import summaries
@@ -143,11 +144,11 @@ def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | N
     click.echo(text or json.dumps(results.plain(found)))
 
 
-@commands.command()
+@commands.command(cls=_WithRecipe)
 @click.argument("train", type=_PATH)
 @click.argument("test", type=_PATH, required=False)
 @click.option("--compare", is_flag=True, help="Also compare every method and distance.")
-@_flags(_PLAN_FLAGS | _RECIPE_FLAGS)
+@_flags(_PLAN_FLAGS | _READING_FLAGS)
 def evaluate(
     train: Path, test: Path | None, compare: bool, as_json: bool, **flags: str | None
 ) -> None:
@@ -205,7 +206,7 @@ def get(
     name: str, train: Path, choices: tuple[str, ...], test: Path | None, out: IO[bytes] | None
 ) -> None:
     """Print a page such as eigenfaces/map as JSON, or write a file such as data.npz."""
-    from eigenweb.core.recipe import parse_choice
+    from eigenweb.core.parsing import parse_choice
     from eigenweb.lab import params, results
     from eigenweb.lab.pages import catalogue, chart_files, downloads
 
@@ -231,11 +232,11 @@ def get(
     (out.write if out else Path(name).write_bytes)(data)
 
 
-@commands.command()
+@commands.command(cls=_WithRecipe)
 @click.argument("results", type=_FILE)
 @click.argument("train", type=_PATH)
 @click.argument("test", type=_PATH, required=False)
-@_flags({"split": _PLAN_FLAGS["split"], "seed": _PLAN_FLAGS["seed"]} | _RECIPE_FLAGS)
+@_flags({"split": _PLAN_FLAGS["split"], "seed": _PLAN_FLAGS["seed"]} | _READING_FLAGS)
 def check(
     results: Path, train: Path, test: Path | None, as_json: bool, **flags: str | None
 ) -> None:

@@ -1,210 +1,148 @@
-"""The recipe: every choice that affects a result, as one frozen value."""
+"""The recipe: every choice that affects a result, as one frozen value.
 
-import math
-import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from numbers import Integral
+Its fields are the table of choices. The commands' flags, the pages' controls and their links are
+made from it.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from eigenweb import settings
-from eigenweb.core.kernels import Kernel
-from eigenweb.core.lighting import PREPARATIONS
-from eigenweb.core.methods import DEFAULT_METHODS, METHODS, Method
-from eigenweb.core.prior import Prior
+from eigenweb.core import parsing
+from eigenweb.core.matching.matcher import DISTANCES, parse_classifier
+from eigenweb.core.methods import DEFAULT_METHODS, METHODS
+from eigenweb.core.methods.kernels import Kernel, parse_kernel
+from eigenweb.core.methods.method import Method
+from eigenweb.core.methods.prior import Prior
+from eigenweb.core.parsing import Share, Size
 from eigenweb.errors import BadInputError
 
-DISTANCES = ("euclidean", "manhattan", "cosine", "mahalanobis")
-LIGHTINGS = ("none", *PREPARATIONS)
-NAMES = (
-    "method",
-    "components",
-    "skip",
-    "directions",
-    "kernel",
-    "distance",
-    "size",
-    "lighting",
-    "classifier",
-    "strictness",
-    "threshold",
-)
-CLASSIFIERS = ("nearest", "vote", "mean", "svm", "subspace")
+# In the order in which they act. A method takes a choice of "features" or "model" only if it has a
+# field of that name.
+STAGES = ("faces", "light", "method", "features", "model", "distance", "classifier", "verdict")
 
 
-@dataclass(frozen=True)
-class Share:
-    """A share of the variance, above 0 and at most 1."""
+class Choice(NamedTuple):
+    label: str  # of its control
+    words: str
+    stage: str
+    parse: Callable[[str], object] | None = None  # None: one of its `options`
+    options: Mapping[str, str] = {}  # to pick from, with their labels. With none, it is typed
+    hint: str = ""  # what its empty control says. Typing that gives the default too
 
-    fraction: float
 
-    def __str__(self) -> str:
-        return f"{self.fraction * 100:.10g}%"
+def _choice(default: object, *row: Any, **named: Any) -> Any:
+    return dataclasses.field(default=default, metadata={"choice": Choice(*row, **named)})
 
 
-class Size(NamedTuple):
-    width: int
-    height: int
-
-    def __str__(self) -> str:
-        return f"{self.width}x{self.height}"
+def _count(name: str, least: int) -> Callable[[str], int]:
+    return partial(parsing.parse_count, name, least=least, most=settings.COMPONENTS)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    method: str = DEFAULT_METHODS["as-is"]
-    components: int | Share | None = None  # None: the method's default
-    skip: int = 0
-    distance: str = ""  # blank: the method's default
-    size: Size | None = None  # None: the gallery's own
-    lighting: str = "none"
-    classifier: str = "nearest"
-    votes: int = 1
-    strictness: float = 0.05
-    threshold: float | None = None  # a raw distance, which overrules `strictness`
-    directions: int | None = None  # of Fisher's. None: as many as there are
-    kernel: Kernel | None = None  # None: the linear kernel, which is plain PCA
-    subspace: int = 0  # each person's components, for that classifier
-    prior: Prior | None = None  # the lab sets it for found faces; nobody types it
+    """None, or a blank distance, stands for the default of the method or of the collection."""
+
+    method: str = _choice(
+        DEFAULT_METHODS["as-is"], "Method", "How a face becomes a point.", "method", str
+    )
+    components: int | Share | None = _choice(
+        None, "Components", "A count, or a share of the variance such as 95%.", "model",
+        parsing.parse_components, hint="auto",
+    )  # fmt: skip
+    skip: int = _choice(
+        0, "Skip the first", "Leading components to leave out.", "model", _count("skip", 0)
+    )
+    directions: int | None = _choice(
+        None, "Fisher directions", "How many of Fisher's directions to keep.", "model",
+        _count("directions", 1), hint="all",
+    )  # fmt: skip
+    kernel: Kernel | None = _choice(
+        None, "Kernel", "linear, rbf:G or poly:D, such as rbf:20.", "model", parse_kernel,
+        hint="linear",
+    )  # fmt: skip
+    # The lab puts what it learned from the sample in the place of "yes".
+    prior: Prior | str | None = _choice(
+        None, "Prior from the sample", "Whether to use what the sample shows of how faces vary.",
+        "features", options={"yes": "Yes", "no": "No"},
+    )  # fmt: skip
+    distance: str = _choice(
+        "", "Distance", "How two points are compared.", "distance",
+        options={name: name.capitalize() for name in DISTANCES},
+    )  # fmt: skip
+    size: Size | None = _choice(
+        None, "Face size", "Width and height, such as 46x56.", "faces", parsing.parse_size
+    )
+    lighting: str = _choice(
+        "none", "Lighting", "How each photo's light is evened out first.", "light",
+        options={"none": "As taken", "standardise": "Standardise", "equalise": "Equalise",
+                 "tan-triggs": "Tan-Triggs"},
+    )  # fmt: skip
+    classifier: str = _choice(
+        "nearest", "Classifier", "How distances become a name.", "classifier", parse_classifier,
+        options={"nearest": "Nearest photo", **{f"vote:{k}": f"Vote of {k}" for k in (3, 5, 7)},
+                 "mean": "Nearest person mean", "svm": "Linear SVM",
+                 **{f"subspace:{k}": f"Own subspace of {k}" for k in (2, 4)}},
+    )  # fmt: skip
+    strictness: float = _choice(
+        0.05, "Mistakes allowed", "The share of strangers that may be named.", "verdict",
+        parsing.parse_strictness, options={f"{1 / n:g}": f"1 in {n}" for n in (100, 50, 20, 10, 5)},
+    )  # fmt: skip
+    threshold: float | None = _choice(
+        None, "Or a raw threshold", "A distance, in place of the strictness.", "verdict",
+        partial(parsing.parse_number, "threshold", least=0, most=1e12), hint="auto",
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
-        parse_choice("method", self.method, METHODS)
-        for name in ("components", "distance"):
-            if getattr(self, name) in (None, ""):
-                object.__setattr__(self, name, getattr(self.row, name))
-        check_components(self.components, self.skip)
-        parse_choice("distance", self.distance, DISTANCES)
-        parse_choice("lighting", self.lighting, LIGHTINGS)
-        parse_choice("classifier", self.classifier, CLASSIFIERS)
-        if self.directions and not self.row.fisher:
-            raise BadInputError(f"The {self.method} method has no directions. Use fisherfaces.")
-        if self.kernel and not self.row.takes_kernel:
-            raise BadInputError(f"The {self.method} method takes no kernel. Use eigenfaces.")
+        method = METHODS[parsing.parse_choice("method", self.method, METHODS)]
+        for name in ("directions", "kernel"):
+            if getattr(self, name) and not self.takes(name):
+                takers = " or ".join(each for each in METHODS if hasattr(METHODS[each], name))
+                raise BadInputError(f"The {self.method} method takes no {name}. Use {takers}.")
+        for each in fields(self):
+            row, value = CHOICES[each.name], getattr(self, each.name)
+            if value and not row.parse:
+                parsing.parse_choice(each.name, str(value), row.options)
+            if not self.takes(each.name):
+                object.__setattr__(self, each.name, each.default)
+            elif value in (None, ""):
+                object.__setattr__(self, each.name, getattr(method, each.name, None))
+        parsing.check_components(self.components, self.skip)
 
-    @property
-    def row(self) -> Method:
-        """The method's row in the table of methods."""
-        return METHODS[self.method]
+    def takes(self, name: str) -> bool:
+        is_of_method = CHOICES[name].stage in ("features", "model")
+        return not is_of_method or hasattr(METHODS[self.method], name)
 
-    @property
-    def is_plain_pca(self) -> bool:
-        """Whether its coordinates are the weights on the gallery's own eigenfaces."""
-        return self.row.takes_kernel and not self.row.fisher and not self.kernel
+    @cached_property
+    def estimator(self) -> Method:
+        """The method, with its choices."""
+        method = METHODS[self.method]
+        own = {each.name: getattr(self, each.name) for each in fields(method)}
+        return method(**{name: None if isinstance(v, str) else v for name, v in own.items()})
 
-    @property
-    def uses_prior(self) -> bool:
-        return bool(self.prior and self.row.features)
+    def only(self, *stages: str) -> "Recipe":
+        """With the choices of every other stage at their defaults."""
+        return Recipe(**{n: getattr(self, n) for n, row in CHOICES.items() if row.stage in stages})
+
+    def through(self, stage: str) -> "Recipe":
+        return self.only(*STAGES[: STAGES.index(stage) + 1])
 
     @classmethod
     def parse(cls, typed: Mapping[str, str | None], method: str = "") -> "Recipe":
         """Read URL parameters or CLI flags. What is missing or blank takes its default."""
-        texts = {name: (typed.get(name) or "").strip().lower() for name in NAMES}
-        texts["method"] = texts["method"] or method
-        values: dict[str, Any] = {
-            name: _PARSERS.get(name, str)(text) for name, text in texts.items() if text
-        }
-        kind, _, count = texts["classifier"].partition(":")
-        if kind == "vote":
-            votes = parse_count("K in vote:K", count, 1, settings.VOTES)
-            values |= {"classifier": kind, "votes": votes}
-        if kind == "subspace":
-            own = parse_count("K in subspace:K", count, 0, settings.VOTES)
-            values |= {"classifier": kind, "subspace": own}
+        values: dict[str, Any] = {"method": method} if method else {}
+        for name, row in CHOICES.items():
+            if (text := (typed.get(name) or "").strip().lower()) not in ("", row.hint):
+                values[name] = row.parse(text) if row.parse else text
         return cls(**values)
 
     def typed(self) -> dict[str, str]:
         """The text that `parse` turns back into this recipe."""
-        values = {name: getattr(self, name) for name in NAMES}
-        if self.classifier == "vote":
-            values["classifier"] = f"vote:{self.votes}"
-        if self.classifier == "subspace":
-            values["classifier"] = f"subspace:{self.subspace}"
-        return {name: str(value) for name, value in values.items() if value is not None}
+        return {name: str(value) for name in CHOICES if (value := getattr(self, name)) is not None}
 
 
-def check_components(components: int | Share | None, skip: int) -> None:
-    is_count = isinstance(components, Integral) and int(components) >= 1
-    is_share = isinstance(components, Share) and 0 < components.fraction <= 1
-    if not (components is None or is_count or is_share):
-        raise BadInputError(
-            f"components is {components}, but must be a whole number from 1, "
-            "a Share above 0 and at most 1, or None."
-        )
-    if not isinstance(skip, Integral) or skip < 0:
-        raise BadInputError(f"skip is {skip}, but must be a whole number from 0.")
-
-
-def parse_choice(name: str, text: str, choices: Iterable[str]) -> str:
-    if text not in choices:
-        raise BadInputError(f"{name} is “{text[:40]}”, but must be one of {', '.join(choices)}.")
-    return text
-
-
-def parse_count(name: str, text: str, least: int, most: int) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", text.strip()) or not least <= int(text) <= most:
-        raise BadInputError(
-            f"{name} is “{text[:40]}”, but must be a whole number from {least} to {most:,}."
-        )
-    return int(text)
-
-
-def parse_number(name: str, text: str, least: float, most: float) -> float:
-    try:
-        # As the pages print it: with commas between thousands, and a real minus sign.
-        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text.strip())
-        number = float(text.replace(",", "" if grouped else ".").replace("−", "-"))
-    except ValueError:
-        number = math.nan
-    if not least <= number <= most:
-        raise BadInputError(
-            f"{name} is “{text[:40]}”, but must be a number from {least:g} to {most:g}."
-        )
-    return number
-
-
-def parse_size(text: str) -> Size:
-    sides = re.split(r"[x×]", text)
-    if len(sides) != 2:
-        raise BadInputError(
-            f"size is “{text[:40]}”, but must be a width and height such as 92x112."
-        )
-    bounds = settings.SMALLEST_FACE_SIDE, settings.FACE_SIDE
-    return Size(*(parse_count("A side of size", side, *bounds) for side in sides))
-
-
-def _parse_components(text: str) -> int | Share:
-    if text.endswith("%"):
-        return Share(parse_number("The percentage in components", text[:-1], 0.01, 100) / 100)
-    if not text.isdecimal():
-        raise BadInputError(
-            f"components is “{text[:40]}”, but must be a count such as 50 or a share such as 95%."
-        )
-    return parse_count("components", text, 1, 1_000_000)
-
-
-def _parse_kernel(text: str) -> Kernel | None:
-    match text.partition(":"):
-        case "linear", "", "":
-            return None
-        case "rbf", _, number:
-            return Kernel("rbf", parse_number("G in rbf:G", number, 0.001, 10_000))
-        case "poly", _, number:
-            return Kernel("poly", parse_count("D in poly:D", number, 1, 20))
-    raise BadInputError(f"kernel is “{text[:40]}”, but must be linear, rbf:G or poly:D.")
-
-
-def _parse_strictness(text: str) -> float:
-    if text.endswith("%"):
-        return parse_number("The percentage in strictness", text[:-1], 0, 100) / 100
-    return parse_number("strictness", text, 0, 1)
-
-
-_PARSERS: dict[str, Callable[[str], object]] = {
-    "components": _parse_components,
-    "skip": lambda text: parse_count("skip", text, 0, settings.COMPONENTS),
-    "directions": lambda text: parse_count("directions", text, 1, settings.COMPONENTS),
-    "kernel": _parse_kernel,
-    "size": parse_size,
-    "strictness": _parse_strictness,
-    "threshold": lambda text: parse_number("threshold", text, 0, 1e12),
-}
+CHOICES: dict[str, Choice] = {each.name: each.metadata["choice"] for each in fields(Recipe)}
+NAMES = tuple(CHOICES)

@@ -31,7 +31,7 @@ class Clue(NamedTuple):
     name: str
     person: str | None = None
     gallery: Gallery | None = None
-    settled: bool = False  # The container has the last word, even where it names nobody.
+    settled: bool = False  # A downloaded collection states it, even where it names nobody.
     digest: str = ""
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from eigenweb import settings
-from eigenweb.core.recipe import parse_choice, parse_count, parse_number
+from eigenweb.core.parsing import parse_choice, parse_count, parse_number
 from eigenweb.errors import BadInputError
 from eigenweb.framing.geometry import Box
 from eigenweb.intake.photos import Crop

@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from eigenweb.figures.charts import Chart
 
 # As the `metadata` of a field: only templates get it. This keeps answer keys from students.
 NOT_IN_JSON = {"json": False}
+Fraction = Annotated[float, "from 0 to 1, and printed in per cent"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from cachetools import TTLCache
 
-from eigenweb.runtime.turns import Owner
+from eigenweb.runtime.scheduler import Owner
 
 _SHARE_OF_A_CORE = 0.5  # for all the students together
 _IDLE_SECONDS = 10

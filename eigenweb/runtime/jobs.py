@@ -7,18 +7,19 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from concurrent import futures
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from eigenweb import settings
 from eigenweb.errors import CancelledError, NotFoundError, TooManyError
 from eigenweb.progress import reporting
-from eigenweb.runtime.turns import BACKGROUND, Owner, Turns
+from eigenweb.runtime.scheduler import Owner, Scheduler
 from eigenweb.threads import CORES, using
 
 T = TypeVar("T")
 
 _UNWATCHED_SECONDS, _UNCLAIMED_SECONDS = 5, 60
+_SLICE_SECONDS = 1  # After this, long work goes to the back of the queue if others wait.
 
 
 class PendingError(Exception):
@@ -29,68 +30,73 @@ class PendingError(Exception):
 
 
 class Job:
-    def __init__(self, turns: Turns, owner: Owner, scope: str, key: Hashable) -> None:
+    def __init__(self, scheduler: Scheduler, owner: Owner, scope: str, key: Hashable) -> None:
         self.id = secrets.token_urlsafe(9)
         self.owner, self.scope, self.key = owner, scope, key
-        self.title = "Waiting for a turn"
+        self.title = "Waiting"
         self.share = 0.0
         self.cancelled = False
         self.outcome: futures.Future[Any] = futures.Future()
         self.watchers = 0
         self.last_watched = math.inf  # an import goes on with nobody watching
-        self.cores = turns.cores if owner is None else 1  # others must share them
-        self._has_core = False
-        self._turns = turns
+        self.cores = scheduler.cores if owner is None else 1  # others must share them
+        self._scheduler = scheduler
+        self._place: threading.Event | None = None  # while it runs, or waits to
+        self._since = 0.0
+
+    @property
+    def student_id(self) -> str | None:
+        return self.owner if isinstance(self.owner, str) else None
 
     def progress(self, share: float) -> None:
         """Heavy work calls this often: it is where a job is cancelled or gives way."""
         self.share = share
-        if self._has_core:
-            self._turns.share(self.owner)
+        self._check_wanted()
+        has_run_long = self._place and time.monotonic() - self._since > _SLICE_SECONDS
+        if has_run_long and self._scheduler.is_wanted():
+            self._leave()
+            self._join()
+
+    @contextmanager
+    def working(self, title: str) -> Iterator[None]:
+        """Wait for the scheduler, then hear the progress of the loops inside. It may be nested."""
+        outer, self.title, is_nested = self.title, title, bool(self._place)
+        try:
+            if not is_nested:
+                self._join()
+            with reporting(self.progress), using(self.cores):
+                self.progress(0)
+                yield
+        finally:
+            if not is_nested:
+                self._leave()
+        self.title = outer if is_nested else title
+
+    def wait_for(self, result: futures.Future[Any]) -> None:
+        """Let others run until another job has the result."""
+        was_running = bool(self._place)
+        self._leave()
+        while not futures.wait([result], 0.25).done:
+            self._check_wanted()
+        if was_running:
+            self._join()
+
+    def _join(self) -> None:
+        self._place = self._scheduler.join(self.owner)
+        while not self._place.wait(0.25):
+            self._check_wanted()
+        self._since = time.monotonic()
+
+    def _leave(self) -> None:
+        if self._place:
+            self._scheduler.leave(self.owner, self._place)
+        self._place = None
+
+    def _check_wanted(self) -> None:
         if not self.watchers and time.monotonic() - self.last_watched > _UNWATCHED_SECONDS:
             self.cancelled = True
         if self.cancelled:
             raise CancelledError
-
-    @contextmanager
-    def turn(self, title: str) -> Iterator[None]:
-        """Hold a core, and hear the progress of the loops inside. Turns may be nested."""
-        outer, self.title = self.title, title
-        with (
-            nullcontext() if self._has_core else self._core(),
-            reporting(self.progress),
-            using(self.cores),
-        ):
-            self.progress(0)
-            yield
-        self.title = outer if self._has_core else title
-
-    def wait_for(self, result: futures.Future[Any]) -> None:
-        """Leave the core to others until another job has the result."""
-        had_core, self._has_core = self._has_core, False
-        if had_core:
-            self._turns.give_back(self.owner)
-        try:
-            while not futures.wait([result], 0.25).done:
-                self.progress(0)
-        finally:
-            if had_core:
-                self._turns.take(self.owner)
-            self._has_core = had_core
-
-    @contextmanager
-    def _core(self) -> Iterator[None]:
-        places = self._turns.places_of(self.owner)
-        while not places.acquire(timeout=0.1):
-            self.progress(0)
-        self._turns.take(self.owner)
-        self._has_core = True
-        try:
-            yield
-        finally:
-            self._has_core = False
-            self._turns.give_back(self.owner)
-            places.release()
 
     def rest(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -103,32 +109,20 @@ class Jobs:
     """Each job has a thread. Its `scope` names the data that it works on."""
 
     def __init__(self) -> None:
-        self._turns = Turns(CORES)
+        self._scheduler = Scheduler(CORES)
         self._lock = threading.RLock()
         self._alive: set[Job] = set()
-        self._last_asked = 0.0
         self._answers: dict[Hashable, Job] = {}  # asked for through `answer`, not yet handed over
 
-    def start(
-        self,
-        owner: Owner,
-        scope: str,
-        key: Hashable,
-        work: Callable[[Job], Any],
-        *,
-        is_long: bool = False,
-    ) -> Job:
-        job = Job(self._turns, owner, scope, key)
+    def start(self, owner: Owner, scope: str, key: Hashable, work: Callable[[Job], Any]) -> Job:
+        job = Job(self._scheduler, owner, scope, key)
         with self._lock:
             theirs = Counter(each.cancelled for each in self._alive if each.owner == owner)
             if owner is not None and theirs.total() >= 2 * settings.JOBS_PER_VISITOR:
                 raise TooManyError("Too much of your work is waiting. Try again in a moment.")
             if theirs[False] >= settings.JOBS_PER_VISITOR:
                 self._abandon(lambda each: each.owner == owner and not each.watchers)
-            if not theirs:
-                self._turns.forgive(owner, is_long)
             self._alive.add(job)
-            self._last_asked = self._last_asked if owner == BACKGROUND else time.monotonic()
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         return job
 
@@ -173,11 +167,6 @@ class Jobs:
     def wait(self, key: Hashable, seconds: float | None) -> None:
         """Until the job with this key has ended, if that is soon."""
         futures.wait([job.outcome for job in self.find(lambda job: job.key == key)], seconds)
-
-    def idle_seconds(self) -> float:
-        """For how long nobody has had work to do."""
-        is_busy = self.find(lambda job: job.owner != BACKGROUND)
-        return 0 if is_busy else time.monotonic() - self._last_asked
 
     def find(self, wanted: Callable[[Job], bool]) -> list[Job]:
         with self._lock:

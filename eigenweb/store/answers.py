@@ -93,9 +93,3 @@ def answered_steps(db: Database, worksheet: str) -> Counter[str]:
     return Counter(
         step for each in sheets for step, given in each.answers.items() if given.is_given
     )
-
-
-def last_opened(db: Database) -> dict[str, int]:
-    """By worksheet: a number that is larger, the later a student first opened it."""
-    with db.read() as sql:
-        return dict(sql.execute("SELECT worksheet, max(id) FROM sheets GROUP BY worksheet"))

@@ -106,27 +106,25 @@ class Database:
 
         The deletion itself has happened, so this never fails. It leaves the rest to a later call.
         """
-        for table, view in [("results", "stale_results"), ("photos", "loose_photos")]:
-            rows = _ROWS_A_SCRUB
-            while rows:
-                try:
-                    with self.write() as sql:
-                        erase = (
-                            f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM {view} LIMIT ?)"
-                        )
-                        rows *= sql.execute(erase, [rows]).rowcount > 0
-                except StorageError:
-                    rows //= 4
-                    self.reserve.release_if_needed()
-                if rows and not self.reserve.has_room(_ROWS_A_SCRUB * 2 * 10**6):
-                    self._empty_log()
+        rows, erase = (
+            _ROWS_A_SCRUB,
+            "DELETE FROM photos WHERE id IN (SELECT id FROM loose_photos LIMIT ?)",
+        )
+        while rows:
+            try:
+                with self.write() as sql:
+                    rows *= sql.execute(erase, [rows]).rowcount > 0
+            except StorageError:
+                rows //= 4
+                self.reserve.release_if_needed()
+            if rows and not self.reserve.has_room(_ROWS_A_SCRUB * 2 * 10**6):
+                self._empty_log()
         self._empty_log()
         self.reserve.restore()
 
     def has_leftovers(self) -> bool:
         with self.read() as sql:
-            any_row = "SELECT 1 FROM loose_photos UNION ALL SELECT 1 FROM stale_results LIMIT 1"
-            return sql.execute(any_row).fetchone() is not None
+            return sql.execute("SELECT 1 FROM loose_photos LIMIT 1").fetchone() is not None
 
     def rewrite_if_due(self) -> None:
         """Write the whole file anew, which also erases stray copies of names and answers."""

@@ -134,17 +134,6 @@ def copy(db: Database, source_id: str, target_id: str, student_id: str | None) -
         )
 
 
-def copied_from(db: Database, photo_id: int) -> str | None:
-    """The collection that holds this photo's original, if it is a copy."""
-    with db.read() as sql:
-        row = sql.execute(
-            "SELECT original.collection_id FROM photos JOIN photos AS original"
-            " ON original.id = photos.original_id WHERE photos.id = ?",
-            [photo_id],
-        ).fetchone()
-    return row[0] if row else None
-
-
 def usage(db: Database, column: str, owner_id: str) -> Usage:
     """What one `student_id` or `collection_id` holds, photos still arriving included."""
     with db.read() as sql:

@@ -3,7 +3,6 @@
 from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb.errors import BadInputError, ForbiddenError
-from eigenweb.figures import pictures
 from eigenweb.figures.text import plural
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import browsing, editing, importer, who_is_who
@@ -91,12 +90,9 @@ def photo(photo_id: int) -> Response:
     )
 
 
-@blueprint.get("/photos/<int:photo_id>/<any(picture, thumbnail, face):kind>")
+@blueprint.get("/photos/<int:photo_id>/<any(picture, thumbnail):kind>")
 @needs(Right.SEE)
 def pixels(photo_id: int, kind: str) -> Response:
-    if kind == "face":
-        face = work_on(lambda source: photo_page.face_of(source, photo_id), wait=True)
-        return picture(pictures.jpeg(pictures.grey(face)))
     return picture(photo_page.picture(lab(), g.collection, photo_id, thumbnail=kind == "thumbnail"))
 
 

@@ -55,7 +55,6 @@ def create() -> Response:
 @blueprint.post("/collections/<collection_id>/copy")
 @needs(Right.TAKE)
 def copy() -> Response:
-    work_on(lambda source: source.snapshot)  # so that the copy finds its original's models
     made = collections.copy(lab(), g.visitor, g.collection)
     return done(galleries_url(made.id), {"id": made.id, "name": made.name}, 201)
 

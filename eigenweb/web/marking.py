@@ -20,7 +20,7 @@ from eigenweb.store.classes import Student
 from eigenweb.web.access import Who, needs
 from eigenweb.web.home import galleries_url
 from eigenweb.web.responses import asking, done, download, is_fragment, respond
-from eigenweb.web.site import edits, lab, wants_json, work_on
+from eigenweb.web.site import edits, lab, site_of, wants_json, work_on
 from eigenweb.web.worksheets import printable
 
 blueprint = Blueprint(
@@ -65,6 +65,8 @@ def assign(worksheet_id: str) -> Response:
         ):
             return page
     terms = assignments.change(lab(), g.group.id, worksheet, asked)
+    if "mode" in asked:
+        site_of().prepare_figures(worksheet_id)
     is_listed = asked.get("back") == "class"
     back = (
         url_for("teacher.overview", class_id=g.group.id) if is_listed else _overview(worksheet_id)

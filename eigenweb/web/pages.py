@@ -19,7 +19,7 @@ from eigenweb.lab.models import fits
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.pages import chart_files, downloads
 from eigenweb.lab.pages import query as queries
-from eigenweb.lab.pages.catalogue import PAGES, template_of
+from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.check import results
 from eigenweb.lab.pages.evaluate import report as report_page
 from eigenweb.lab.pages.evaluate.experiment import Experiment
@@ -52,7 +52,7 @@ def show(page: str) -> Response:
         wait=is_fragment() and (page == "match/methods" or "verdict" in asked),
     )
     g.recipe = result.recipe
-    response = respond(template_of(page), result)
+    response = respond(PAGES[page].template, result)
     if is_fragment() and request.headers.get("HX-Target") == "result":
         response.headers["X-Page-Url"] = here()
     return response
@@ -62,7 +62,7 @@ def show(page: str) -> Response:
 @needs(Right.SEE)
 def ask(page: str) -> Response:
     """An uploaded query is held for a while, so that the recipe can change without a new upload."""
-    if page not in ("match", "match/find", "reconstruct", "reconstruct/compress"):
+    if page not in PAGES or not PAGES[page].takes_upload:
         raise NotFoundError("There is nothing at this address that takes a photo.")
     request.max_content_length = settings.PHOTO_BYTES + settings.FORM_BYTES
     file = next((each for each in request.files.getlist("photo") if each.filename), None)

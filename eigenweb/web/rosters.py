@@ -8,7 +8,7 @@ from flask import Blueprint, Response, g, request, url_for
 
 from eigenweb import settings
 from eigenweb.classroom import roster
-from eigenweb.core.recipe import parse_count
+from eigenweb.core.parsing import parse_count
 from eigenweb.errors import BadInputError
 from eigenweb.figures.tables import to_csv
 from eigenweb.intake import class_lists

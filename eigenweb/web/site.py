@@ -42,6 +42,7 @@ class Site:
         self.folder, self.classroom = folder, classroom
         self.guesses = CodeRateLimiter()
         self.teacher_passes: set[str] = set()  # in memory, so that a restart signs teachers out
+        self.is_served = False  # by Eigenweb's own server, which has time for background work
         self._lab: Lab | None = None
         self._opening = threading.Lock()
 
@@ -62,12 +63,16 @@ class Site:
             if self.classroom:  # or else a hundred requests would each compile the same template
                 for name in app.jinja_env.list_templates(["html"]):
                     app.jinja_env.get_template(name)
-                warming.keep_warm(self.lab)
+                self.prepare_figures()
 
-        _ = self.lab
+        _, self.is_served = self.lab, True
         loading = threading.Timer(0.5, load)
         loading.daemon = True
         loading.start()
+
+    def prepare_figures(self, first: str = "") -> None:
+        if self.is_served:
+            warming.start(self.lab, first)
 
 
 def site_of(app: Flask = current_app) -> Site:

@@ -32,6 +32,7 @@ from eigenweb.figures.text import plural, to_html
 from eigenweb.intake.class_lists import ENCODINGS
 from eigenweb.lab.access import SAMPLE, Right
 from eigenweb.lab.galleries import quotas
+from eigenweb.lab.pages.catalogue import PAGES, TABS
 from eigenweb.lab.pages.evaluate import curves
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.web.site import ASSETS, joined, lab, site_of
@@ -65,7 +66,9 @@ def install(app: Flask) -> None:
         curves=curves,
         plan_names=PLAN_NAMES,
         default_methods=DEFAULT_METHODS,
-        method_table=METHODS,
+        method_names=METHODS,
+        pages=PAGES,
+        tab_names=TABS,
         disturbances=DISTURBANCES,
         upload_bytes=quotas.upload_bytes,
         name_of=roster.name_of,
@@ -116,7 +119,10 @@ def here(method: str | None = None, **changes: object) -> str:
     """This view with some parameters changed; None takes one away."""
     kept: dict[str, object] = dict(state())
     if method:
-        own = dict.fromkeys(["components", "skip", "distance", "threshold", "directions", "kernel"])
+        stages = "features", "model", "distance"
+        own = dict.fromkeys(
+            ["threshold", *(n for n, row in recipe.CHOICES.items() if row.stage in stages)]
+        )
         kept |= own | {"method": method}
         if kept.get("vary") not in curves.varied_under(recipe.Recipe(method)):
             kept |= {"vary": None, "at": None} if "vary" in kept else {}

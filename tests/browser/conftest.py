@@ -35,14 +35,15 @@ def server(folder_with_sample, tmp_path_factory):
 @pytest.fixture
 def visit(browser):
     """Open a browser of its own on a site. The test fails if its console shows an error."""
-    contexts, errors = [], []
+    contexts, errors, cut = [], [], []
 
     def note(message):
-        is_provoked = re.search(
-            "status of 4|ERR_INTERNET_DISCONNECTED|ERR_FAILED|REFUSED", message.text
-        )
-        if message.type == "error" and not is_provoked:
+        # Tests ask for refusals and cut connections, and a page outlives its test's server.
+        provoked = "status of 4|Error Code 4|ERR_INTERNET_DISCONNECTED|ERR_FAILED|REFUSED"
+        if message.type == "error" and not re.search(provoked, message.text):
             errors.append(message.text)
+        elif re.search("ERR_", message.text):
+            cut.append(message.text)
 
     def open_page(url, width=1024, **options):
         viewport = {"width": width, "height": 768}
@@ -58,9 +59,10 @@ def visit(browser):
     yield open_page
     for context in contexts:
         context.close()
-    # A page that keeps itself up to date also notices that its test's server has stopped.
-    provoked = "Response Status Error Code 4|htmx:afterRequest|htmx:sendError"
-    assert [each for each in errors if not re.search(provoked, each)] == []
+    # htmx reports each failed connection twice more. Any other report of its is a fault.
+    echoes = [each for each in errors if each in ("htmx:afterRequest", "htmx:sendError")]
+    assert [each for each in errors if each not in echoes] == []
+    assert len(echoes) <= 2 * len(cut), echoes
 
 
 @pytest.fixture

@@ -170,7 +170,7 @@ def test_an_upload_is_judged_by_its_arrival(school):
     lab, file, release = site_of(school.app).lab, results(ada, 1), threading.Event()
 
     def hold_a_core(job):
-        with job.turn("Busy"):
+        with job.working("Busy"):
             release.wait(30)
 
     for n in range(4):

@@ -3,8 +3,6 @@ import time
 import pytest
 from support import User, bytes_in, scene, slices
 
-from eigenweb import settings
-
 
 def leave_traces(school, student, person):
     """Add photos, use them, and return pieces of them as they are stored."""
@@ -26,8 +24,7 @@ def found(folder, pieces):
 
 
 @pytest.mark.parametrize("how", ["wipe", "remove"])
-def test_nothing_is_left_of_a_student(school, folder, monkeypatch, how):
-    monkeypatch.setattr(settings, "SAVED_MODEL_SECONDS", -1)  # so that models are stored too
+def test_nothing_is_left_of_a_student(school, folder, how):
     ada = school.student("Adalbertine")
     pieces = [*leave_traces(school, ada, 1), b"Adalbertine", b"secret-name", b"Words of 1"]
     assert found(folder, pieces) > 0.9 * len(pieces)

@@ -3,7 +3,6 @@ import re
 import threading
 import time
 
-import numpy as np
 from support import JSON, SAMPLE, User, people, png, scene
 
 from eigenweb import settings
@@ -146,7 +145,7 @@ def test_students_have_quotas(school, monkeypatch):
     ada.post("/collections", 413, name="One too many")
 
 
-def test_a_match_may_lag_behind_new_photos_but_never_holds_a_deleted_one(school, monkeypatch):
+def test_a_match_may_lag_behind_new_photos_but_never_holds_a_deleted_one(school, fits):
     ada, bo, cy = (school.student(name) for name in ("Ada", "Bo", "Cy"))
 
     def seen():
@@ -156,9 +155,9 @@ def test_a_match_may_lag_behind_new_photos_but_never_holds_a_deleted_one(school,
         student.add(school.photos, {"me.jpg": scene((person, 1))}, consent="yes")
     while refits.is_running(site_of(school.app).lab, school.group["collection"]):
         threading.Event().wait(0.01)
-    go_on, eigh = threading.Event(), np.linalg.eigh
+    go_on = threading.Event()
     # A fit of three photos does not end until the test lets it.
-    monkeypatch.setattr(np.linalg, "eigh", lambda a: (len(a) != 3 or go_on.wait(20)) and eigh(a))
+    fits.before = lambda photos: photos != 3 or go_on.wait(20)
     bo.add(school.photos, {"me.jpg": scene((2, 1))}, consent="yes")
     assert seen() == {"Ada", "Cy"}
     ada.post(f"{school.photos}/withdraw")
@@ -166,8 +165,8 @@ def test_a_match_may_lag_behind_new_photos_but_never_holds_a_deleted_one(school,
     go_on.set()
 
 
-def test_a_failed_refit_is_logged(school, monkeypatch, caplog):
-    monkeypatch.setattr(np.linalg, "eigh", lambda _: 1 / 0)
+def test_a_failed_refit_is_logged(school, fits, caplog):
+    fits.before = lambda _: 1 / 0
     school.student("Ada").add(school.photos, people([1]), consent="yes")
     deadline = time.monotonic() + 20
     while "ZeroDivisionError" not in caplog.text and time.monotonic() < deadline:

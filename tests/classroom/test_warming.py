@@ -1,10 +1,7 @@
-import threading
 import time
 
-import numpy as np
 from support import SAMPLE
 
-from eigenweb.classroom import warming
 from eigenweb.web import site_of
 
 SHEET = """title = "Few"
@@ -17,18 +14,17 @@ question = "Why?"
 """
 
 
-def test_a_classs_figures_are_ready_before_it_asks(school, monkeypatch):
+def test_assigning_a_worksheet_prepares_its_figures(school, fits):
     for each in school.teacher.get(school.url)["assignments"]:
         school.teacher.post(f"{school.url}/worksheets/{each['worksheet']}", mode="hidden")
     url = f"/worksheets/{school.teacher.post('/worksheets/new', text=SHEET)['id']}"
+    site = site_of(school.app)
+    site.is_served = True
     school.teacher.post(school.url + url, mode="practice")
-    students, fitted, eigh = [school.student(f"n{n}") for n in range(5)], [], np.linalg.eigh
-    monkeypatch.setattr(np.linalg, "eigh", lambda a: fitted.append(len(a)) or eigh(a))
-    lab = site_of(school.app).lab
-    threading.Thread(target=warming.keep_warm, args=[lab], daemon=True).start()
-    deadline = time.monotonic() + 60
-    while fitted.count(99) < 6 and time.monotonic() < deadline:  # two seeds, three folds
+    while site.lab.jobs.find(lambda _: True):
         time.sleep(0.05)
-    for student in students:
+    prepared = len(fits)
+    assert prepared >= 6  # two seeds, three folds
+    for student in [school.student(f"n{n}") for n in range(5)]:
         student.get(f"{SAMPLE}/{student.get(url)['steps'][0]['step']['link']}")
-    assert fitted.count(99) == 6
+    assert len(fits) == prepared

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from support import ROOT, SAMPLE, people
 
@@ -106,13 +105,11 @@ def test_a_broken_worksheet_is_named_with_the_cause(user, folder, text, encoding
     assert cause in listing["troubles"][0]
 
 
-def test_a_fault_of_ours_is_logged_and_not_blamed_on_the_worksheet(
-    user, folder, monkeypatch, caplog
-):
+def test_a_fault_of_ours_is_logged_and_not_blamed_on_the_worksheet(user, folder, fits, caplog):
     install(folder)
-    with monkeypatch.context() as broken:
-        broken.setattr(np.linalg, "eigh", lambda _: [][0])
-        step = user.post(SHEET, **{"step-2": "88.5"})["steps"][1]
+    fits.before = lambda _: [][0]
+    step = user.post(SHEET, **{"step-2": "88.5"})["steps"][1]
+    del fits.before
     assert (step["right"], "IndexError" in caplog.text) == (None, True)
     assert step["remark"].startswith("Eigenweb could not check")
     assert user.get(SHEET)["steps"][1]["right"]

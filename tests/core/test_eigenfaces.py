@@ -81,10 +81,8 @@ def test_the_fast_solver_equals_the_plain_one(orl, components):
     assert fast.total_variance == pytest.approx(plain.total_variance)
 
 
-def test_a_rough_fit_keeps_nearly_the_best_variance_and_exact_weights():
+def test_a_large_fit_has_the_eigenvalues_of_an_exact_one():
     chance = np.random.default_rng(0)
-    rows = chance.normal(128, 300 / np.arange(8, 1909) ** 0.7, (1850, 1901)).clip(0, 255)
-    images = rows.astype(np.uint8)[:, None]
-    rough = fast_fit(images, 100, rough=True)
-    assert rough.eigenvalues.sum() > 0.99 * fast_fit(images, 100).eigenvalues.sum()
-    assert rough.project(images[:5]) == pytest.approx(rough.weights[:5], abs=0.05)
+    rows = chance.normal(128, 300 / np.arange(8, 1309) ** 0.7, (1250, 1301)).clip(0, 255).round()
+    exact = np.linalg.svd(rows - rows.mean(axis=0), compute_uv=False)[:100] ** 2 / 1249
+    assert fast_fit(rows.astype(np.uint8)[:, None], 100).eigenvalues == pytest.approx(exact, 1e-3)

@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -7,14 +5,15 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import LinearSVC
 
 from eigenweb import settings
-from eigenweb.core import svm
 from eigenweb.core.arrays import unit_length
-from eigenweb.core.classifiers import vote
 from eigenweb.core.fisher import fisher_directions
+from eigenweb.core.matching import svm
+from eigenweb.core.matching.classifiers import vote
+from eigenweb.core.matching.matcher import DISTANCES
 from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
-from eigenweb.core.recipe import DISTANCES, LIGHTINGS, Recipe
-from eigenweb.core.verdict import judge, learn_judge
+from eigenweb.core.recipe import CHOICES, Recipe
+from eigenweb.core.verdict.judge import judge, learn_judge
 from eigenweb.errors import BadInputError, UnfitGalleryError
 
 
@@ -23,7 +22,7 @@ from eigenweb.errors import BadInputError, UnfitGalleryError
 def test_every_training_photo_matches_itself_at_zero_among_duplicates(orl, method, distance):
     faces, labels = (array[np.r_[0:4, 0:40]] for array in orl[:2])
     model = train(faces, labels, Recipe.parse({"distance": distance}, method))
-    ranking = pickle.loads(pickle.dumps(model)).rank(faces)
+    ranking = model.rank(faces)
     assert not ranking.distances.diagonal().any()
     assert np.isfinite(ranking.distances).all()
     assert (ranking.people == labels).all()
@@ -67,7 +66,7 @@ def test_a_large_gallery_keeps_fewer_components(orl, monkeypatch, typed):
     assert train(*orl[:2], Recipe.parse({"components": "50%"})).components_used == 6
 
 
-@pytest.mark.parametrize("lighting", LIGHTINGS)
+@pytest.mark.parametrize("lighting", CHOICES["lighting"].options)
 @pytest.mark.parametrize("method", ["pixels", "robust"])
 def test_a_description_does_not_depend_on_the_batch(orl, method, lighting):
     faces, recipe = orl[0][:11], Recipe.parse({"lighting": lighting}, method)

@@ -4,10 +4,10 @@ import pytest
 from benchmarks.face_sets import non_faces
 from eigenweb.core.evaluation import scoring
 from eigenweb.core.methods import METHODS
+from eigenweb.core.methods.prior import Prior
 from eigenweb.core.model import describe, train
-from eigenweb.core.prior import Prior
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.verdict import judge, learn_judge
+from eigenweb.core.verdict.judge import judge, learn_judge
 
 
 def verdicts(faces, labels, queries, recipe):
@@ -26,27 +26,36 @@ def test_few_of_the_samples_test_photos_are_called_strangers(orl, method):
     assert "not_a_face" not in said.verdict
 
 
-@pytest.mark.parametrize(("method", "least"), [("robust", 0.8), ("eigenfaces", 0.08)])
-@pytest.mark.parametrize("count", [3, 5, 12])
-def test_both_errors_stay_near_the_strictness(orl, method, least, count):
-    faces, labels, number = orl
+def rates(orl, recipe, count, people=40):
+    """Over many galleries: friends named rightly, friends called strangers, strangers named."""
+    faces, labels, number = (array[: 10 * people] for array in orl)
     rng, tallies = np.random.default_rng(count), []
     for _ in range(120 // count):
-        friend = np.isin(labels, rng.choice(40, count, replace=False))
+        friend = np.isin(labels, rng.choice(people, count, replace=False))
         trains, asked = friend & (number < 5), (friend & (number >= 5)) | (~friend & (number == 0))
-        said, named = verdicts(faces[trains], labels[trains], faces[asked], Recipe(method))
+        said, named = verdicts(faces[trains], labels[trains], faces[asked], recipe)
         friend, known = friend[asked], said.verdict == "known"
-        right = known & (named == labels[asked])
-        tallies.append(
-            [
-                right[friend].mean(),
-                (said.verdict == "stranger")[friend].mean(),
-                known[~friend].mean(),
-            ]
-        )
-    named_rightly, called_strangers, strangers_named = np.mean(tallies, axis=0)
-    assert named_rightly >= least
-    assert max(called_strangers, strangers_named) <= 0.08
+        right, refused = known & (named == labels[asked]), said.verdict == "stranger"
+        tallies.append([right[friend].mean(), refused[friend].mean(), known[~friend].mean()])
+    return np.mean(tallies, axis=0)
+
+
+# These two test what docs/method.md promises under "Verdicts".
+@pytest.mark.parametrize("method", ["robust", "eigenfaces"])
+@pytest.mark.parametrize("count", [3, 5, 12])
+def test_both_errors_stay_near_the_strictness_and_most_friends_are_named(orl, method, count):
+    named_rightly, *errors = rates(orl, Recipe(method), count)
+    assert max(errors) <= 0.08
+    if method == "robust" or count >= 10:
+        assert named_rightly >= {"robust": 0.8, "eigenfaces": 0.5}[method]
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_the_same_holds_under_a_prior_from_other_people(orl, count):
+    prior = Prior.learn(describe(orl[0][200:], Recipe("robust")), orl[1][200:])
+    named_rightly, *errors = rates(orl, Recipe("robust", prior=prior), count, people=20)
+    assert named_rightly >= 0.8
+    assert max(errors) <= 0.08
 
 
 @pytest.mark.parametrize("method", ["eigenfaces", "robust"])
@@ -68,7 +77,7 @@ def test_a_slip_in_the_labels_leaves_the_other_people_known(orl, method, extra, 
 
 def test_an_outvoted_nearest_person_is_not_passed_off_as_known(orl):
     photos = [*range(9), 10, 20, 30, 31, 40, 41]
-    recipe = Recipe(classifier="vote", votes=3, threshold=1e9)
+    recipe = Recipe(classifier="vote:3", threshold=1e9)
     said, named = verdicts(orl[0][photos], orl[1][photos], orl[0][[17, 18, 27, 28]], recipe)
     wrong = named != [1, 1, 2, 2]
     assert wrong.any()

@@ -3,8 +3,7 @@
 import random
 import shutil
 
-import numpy as np
-from support import SAMPLE, bytes_in, noise, people, slices
+from support import bytes_in, noise, people, slices
 
 
 def test_pixels_last_exactly_as_long_as_some_copy_of_them(user, folder):
@@ -20,17 +19,6 @@ def test_pixels_last_exactly_as_long_as_some_copy_of_them(user, folder):
         user.post(f"{urls.pop(0)}/delete")
     stored = bytes_in(folder)
     assert not any(piece in stored for piece in [*slices(picture), b"a/0.png"])
-
-
-def test_an_unchanged_copy_shares_its_model_and_a_changed_one_does_not(user, monkeypatch):
-    url, fitted, eigh = f"/collections/{user.post(f'{SAMPLE}/copy')['id']}", [], np.linalg.eigh
-    theirs = user.get(f"{SAMPLE}/match")["ranking"][0]
-    monkeypatch.setattr(np.linalg, "eigh", lambda a: fitted.append(len(a)) or eigh(a))
-    own = user.get(f"{url}/match")["ranking"][0]
-    assert (fitted, own["photo"]) == ([], theirs["photo"])
-    user.post(f"{url}/photos/edit", action="delete", photo=own["photo_id"])
-    assert user.get(f"{url}/match")["ranking"][0]["photo"] != own["photo"]
-    assert user.get(f"{SAMPLE}/match")["ranking"][0] == theirs
 
 
 def test_on_a_full_disk_adding_is_refused_and_deleting_succeeds(user, folder, monkeypatch):

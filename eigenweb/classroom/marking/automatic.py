@@ -63,7 +63,7 @@ def _verdicts(
         sheet = sheets.get(lab, owner, worksheet)
         for step in worksheet.steps:
             given = sheet.answer(step.id)
-            if given.text and (step.answer or step.expect) and (again or given.correct is None):
+            if given.text and step.has_typed_key and (again or given.correct is None):
                 due.append((owner, step.filled(sheet.draws), given))
 
     def solve(source: StoredSource) -> list[Solution]:
@@ -82,6 +82,6 @@ def _verdicts(
         if solution.trouble:
             troubles[owner, step.id] = solution.trouble
         else:
-            right = comparing.is_right(step, given.text, solution.number)
+            right = comparing.is_right(step, given.text, solution)
             verdicts.append(_Verdict(owner, step.id, given, right))
     return verdicts, troubles

@@ -56,7 +56,7 @@ def _of_step(old: Step | None, new: Step | None, given: list[Answer]) -> Iterato
         stay = "Their uploads were not kept, so their marks stay." if new.check else _UNTIL
         yield f"The key of “{new.title}” changes, after marking {_students(marked)}. {stay}"
     unmarked = [a for a in given if a.text and a.correct is None]
-    if unmarked and (new.answer or new.expect):
+    if unmarked and new.has_typed_key:
         yield f"“{new.title}” is now marked for {_students(unmarked)}, whose totals may change."
 
 

@@ -5,19 +5,18 @@ import unicodedata
 from decimal import Decimal
 
 from eigenweb.classroom.worksheets.format import DASHES, Step
+from eigenweb.classroom.worksheets.solutions import Solution
 
 _NUMBER_LENGTH = 60
-# Pages print these shares as percentages.
-_SHARES = re.compile(r"accuracy|share|rate$|variance_(kept|skip)|recall|precision|interval")
 
 
-def is_right(step: Step, typed: str, number: float | None) -> bool:
-    if number is None or (step.choices and step.expect):
+def is_right(step: Step, typed: str, solution: Solution) -> bool:
+    if (number := solution.number) is None or (step.choices and step.expect):
         return _words(typed) == _words(step.expect)
     targets = [(number, 0.05 if step.scale == 100 else 0.005)]
     if step.expect:
         targets = [(number, abs(number) / 100)]
-    elif step.scale == 1 and _SHARES.search(step.answer):
+    elif step.scale == 1 and solution.is_fraction:  # Pages print it in per cent.
         targets = [(number, 0.0005)] + [(100 * number, 0.05)] * (not step.tolerance)
     for reading in readings(typed):
         rounding = 0.5 * 10.0 ** int(reading.as_tuple().exponent)

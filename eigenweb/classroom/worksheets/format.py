@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 from eigenweb.errors import BadInputError
@@ -31,6 +31,8 @@ class Step:
     id: str
     title: str
     question: str
+    # How it is marked: by the teacher, by a number of its page, by a fixed answer, or by a check.
+    kind: Literal["open", "number", "fixed", "check"] = "open"
     text: str = ""
     link: str = "eigenfaces"
     chart: str = ""
@@ -47,7 +49,11 @@ class Step:
 
     @property
     def is_automatic(self) -> bool:
-        return bool(self.answer or self.expect or self.check)
+        return self.kind != "open"
+
+    @property
+    def has_typed_key(self) -> bool:
+        return self.kind in ("number", "fixed")
 
     @property
     def fixed_number(self) -> float | None:
@@ -56,7 +62,7 @@ class Step:
 
     @property
     def is_numeric(self) -> bool:
-        return bool(self.answer) or self.fixed_number is not None
+        return self.kind == "number" or self.fixed_number is not None
 
     @property
     def task(self) -> Task | None:
@@ -204,9 +210,11 @@ def _step(fields: dict[str, Any], number: int) -> Step:
         raise BadInputError(f"“{step.title}” links to “{page}”, not one of {', '.join(PAGES)}")
     if not step.id.strip("/. "):
         raise BadInputError(f"the “id” of step {number} is empty")
-    if sum(map(bool, (step.answer, step.expect, step.check))) > 1:
+    keys: dict[Any, object] = {"number": step.answer, "fixed": step.expect, "check": step.check}
+    kind, *more = [kind for kind, key in keys.items() if key] or ["open"]
+    if more:
         raise BadInputError(f"step {number} may have only one of “answer”, “expect” and “check”")
-    return step
+    return replace(step, kind=kind)
 
 
 def _check_keys(

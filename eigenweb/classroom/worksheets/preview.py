@@ -74,6 +74,6 @@ def _slips(source: Source, step: Step) -> list[str]:
     troubles = solution.trouble, solutions.figures(source, step).trouble
     slips += [each.partition("in this step: ")[2] or each for each in troubles if each]
     if step.choices and step.is_automatic and not solution.trouble:
-        right = sum(comparing.is_right(step, each, solution.number) for each in step.choices)
+        right = sum(comparing.is_right(step, each, solution) for each in step.choices)
         slips += ["None of its choices is the right answer."] * (not right)
     return [slip[0].upper() + slip[1:] for slip in slips]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
@@ -18,12 +18,14 @@ from eigenweb.lab.models.stored_faces import ChangedError
 from eigenweb.lab.pages import chart_files
 from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.evaluate.experiment import Protocol
+from eigenweb.lab.results import Fraction
 
 
 @dataclass(frozen=True)
 class Solution:
     number: float | None = None
     trouble: str | None = None  # a mistake in the worksheet
+    is_fraction: bool = False
     recipe: Recipe | None = None
     protocol: Protocol | None = None
     drawing: bytes | None = None
@@ -56,7 +58,8 @@ def _guarded(step: Step, solve: Callable[[], Solution]) -> Solution:
 @derived("Checking the answers")
 def _number(source: Source, link: str, path: str, scale: float) -> Solution:
     page, params = parse_link(link)
-    return Solution(float(_follow(PAGES[page](source, params), path, 0)) * scale)
+    value, is_fraction = _follow(PAGES[page](source, params), path, 0)
+    return Solution(float(value) * scale, is_fraction=is_fraction)
 
 
 @derived("Drawing the figures")
@@ -67,12 +70,13 @@ def _figures(source: Source, link: str, chart: str, faces: tuple[str, ...]) -> S
         recipe=result.recipe,
         protocol=getattr(result, "protocol", None),
         drawing=chart_files.chart_file(source, result, chart, "svg") if chart else None,
-        faces=[_follow(result, path, 2) for path in faces],
+        faces=[_follow(result, path, 2)[0] for path in faces],
     )
 
 
-def _follow(value: Any, path: str, dimensions: int) -> Any:
-    """The number or picture at a dotted path into a page's data, as its JSON shows it."""
+def _follow(value: Any, path: str, dimensions: int) -> tuple[Any, bool]:
+    """The number or picture at a dotted path into a page's data, and whether it is a `Fraction`."""
+    declared = None
     with suppress(AttributeError, LookupError, TypeError, ValueError):
         for part in path.split("."):
             if isinstance(value, Mapping):
@@ -80,7 +84,8 @@ def _follow(value: Any, path: str, dimensions: int) -> Any:
             elif re.fullmatch(r"-?\d+", part):
                 value = value[int(part)]
             else:
+                declared = get_type_hints(type(value), include_extras=True).get(part)
                 value = None if part.startswith("_") else getattr(value, part)
         if value is not None and np.ndim(value) == dimensions:
-            return np.array(value, dtype=float)
+            return np.array(value, dtype=float), Fraction in (declared, *get_args(declared))
     raise BadInputError(f"its page has no {'picture' if dimensions else 'number'} “{path}”.")

@@ -9,12 +9,10 @@ import numpy as np
 
 from eigenweb.core.arrays import UNLABELLED, Array, Bytes, Flags, Floats, Ints
 from eigenweb.core.evaluation.splits import Fold
-from eigenweb.core.fast.short_rows import shorten
-from eigenweb.core.matcher import Matcher, Ranking
-from eigenweb.core.model import Model, describe
-from eigenweb.core.projection import learn
+from eigenweb.core.matching.matcher import Ranking
+from eigenweb.core.model import describe, shortened, train
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.verdict import Verdicts, judge, learn_judge
+from eigenweb.core.verdict.judge import Verdicts, judge, learn_judge
 from eigenweb.progress import blocks, steps
 
 QUERIES_AT_ONCE = 256
@@ -26,7 +24,7 @@ class Inputs(NamedTuple):
     labels: Ints  # (n,)
     folds: Sequence[Fold]
     test_faces: Bytes | None = None  # (n, h, w), in place of `faces` on the test side
-    features: Bytes | None = None  # (n, d), if `faces` have been described already
+    features: Array | None = None  # (n, d), if `faces` have been described already
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +64,13 @@ def score(inputs: Inputs, recipe: Recipe, detected: Callable[[int], bool] | None
     parts, verdicts, components_used = [], [], []
     for number, (training, test) in enumerate(steps(folds)):
         own_rows, own_labels = rows[training], labels[training]
-        projection = learn(own_rows, own_labels, recipe)
-        matcher = Matcher(projection.training_points(own_rows), own_labels, recipe)
-        components_used.append(projection.components_used)
+        model = train(faces[training], own_labels, recipe, own_rows)
+        components_used.append(model.components_used)
         if detected:
-            model = Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
             learned = learn_judge(model, faces[training], own_rows)
         for part in blocks(len(test), QUERIES_AT_ONCE):
             photos = test[part]
-            ranking = matcher.rank(projection.embed(query_rows[photos]))
+            ranking = model.rank(queries[photos], query_rows[photos])
             named = np.where(own_labels == ranking.people[:, None], ranking.distances, np.inf)
             ranks = _ranks(ranking, own_labels, labels[photos])
             fold, nearest = np.full(len(photos), number), training[named.argmin(axis=1)]
@@ -104,7 +100,7 @@ def described_rows(inputs: Inputs, recipe: Recipe) -> tuple[Array, Array]:
         queries[tested] = describe(inputs.test_faces[tested], recipe)
         return rows, queries
     if len(inputs.folds) > FEW_FOLDS and min(len(training) for training, _ in inputs.folds) > 2:
-        rows = shorten(rows, recipe)
+        rows = shortened(rows, inputs.labels, recipe.estimator)
     return rows, rows
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import Ints, places
-from eigenweb.core.recipe import parse_count
+from eigenweb.core.parsing import parse_count
 from eigenweb.errors import BadInputError, TooLargeError
 
 Fold = tuple[Ints, Ints]  # training photos, test photos

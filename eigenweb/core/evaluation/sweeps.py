@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints
-from eigenweb.core.evaluation.scoring import QUERIES_AT_ONCE, Inputs, described_rows
+from eigenweb.core.evaluation.scoring import FEW_FOLDS, QUERIES_AT_ONCE, Inputs, described_rows
 from eigenweb.core.evaluation.splits import Fold
 from eigenweb.core.fast.eigenpairs import LARGEST_FULL
-from eigenweb.core.matcher import Matcher
-from eigenweb.core.model import Model, describe
-from eigenweb.core.projection import Projection, learn, principal_step
-from eigenweb.core.recipe import DISTANCES, Recipe, check_components
+from eigenweb.core.matching.matcher import DISTANCES, Matcher
+from eigenweb.core.model import Model, describe, learn, train
+from eigenweb.core.parsing import check_components
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.progress import blocks, steps
 
@@ -31,39 +31,39 @@ def correct_by_components(
     tried where one pass serves them all, and a spread of counts elsewhere.
     """
     labels, folds = inputs.labels, inputs.folds
-    if not recipe.row.has_pca:
+    if not recipe.takes("components"):
         raise UnfitGalleryError(f"The {recipe.method} method has no components: choose another.")
     for count in counts or ():
         check_components(count, recipe.skip)
     rows, query_rows = described_rows(inputs, recipe)
-    one_pass = not recipe.row.fisher and recipe.classifier == "nearest"
+    # With no step after PCA, each further component only adds a term to every distance.
+    one_pass = not recipe.takes("directions") and recipe.classifier == "nearest"
     most = max(min(max(len(training) for training, _ in folds) - 1, rows.shape[1]) - recipe.skip, 1)
     tried = (
         np.unique(np.minimum(counts, most))
         if counts
         else _usual_counts(rows, folds, recipe, one_pass)
     )
-    widest = replace(recipe, components=int(tried[-1]))
+    widest = replace(recipe, components=int(tried[-1])).estimator
 
     correct = np.zeros(len(tried), np.intp)
     for training, test in steps(folds):
         own_labels, test = labels[training], test[labels[test] != UNLABELLED]
         own_rows = rows[training]
-        pca = principal_step(own_rows, own_labels, widest)
-        if pca is None or not len(pca.eigenvalues):
+        whole = learn(own_rows, own_labels, widest)
+        if (pca := whole.pca) is None:
             raise UnfitGalleryError("There are too few different training photos: add some more.")
-        used = np.minimum(tried, len(pca.eigenvalues))
-        weights = Projection(pca, kernel=recipe.kernel, training=own_rows).weigh(query_rows[test])
-        if one_pass:
-            for part in blocks(len(test), 2**16 // len(training)):
-                nearest = _nearest_by_count(weights[part], pca.weights, recipe.distance)
-                correct += (own_labels[nearest[used - 1]] == labels[test[part]]).sum(axis=1)
-            continue
-        for index, k in enumerate(steps(used.tolist())):
-            projection = learn(own_rows, own_labels, widest, pca.first(k))
-            points = projection.turn(pca.weights[:, :k])
-            matcher = Matcher(points, own_labels, recipe)
-            queries = projection.turn(weights[:, :k])
+        used, weights = np.minimum(tried, whole.components_used), whole.weigh(query_rows[test])
+        # At one component, cosines tie, and only the matcher breaks ties as it does for a score.
+        is_summed = (used > 1) & one_pass
+        for part in blocks(len(test) * one_pass, 2**16 // len(training)):
+            nearest = _nearest_by_count(weights[part], pca.weights, recipe.distance)
+            correct += (own_labels[nearest[used - 1]] == labels[test[part]]).sum(axis=1) * is_summed
+        for index in steps(np.flatnonzero(~is_summed).tolist()):
+            projection = widest.fit(own_rows, own_labels, pca.first(k := used[index]))
+            points = projection.training_points(own_rows)
+            matcher = Matcher(points, own_labels, recipe.distance, recipe.classifier)
+            queries = projection.coordinates(weights[:, :k])
             correct[index] += _count_right(matcher, queries, labels[test])
     return tried, correct
 
@@ -79,22 +79,22 @@ def correct_by_distance(inputs: Inputs, recipe: Recipe) -> tuple[dict[str, int],
     """The test photos named rightly under each distance, and what the first fold's model costs."""
     faces, labels, folds = inputs[:3]
     short = described_rows(inputs, recipe)
-    is_short = short[0].dtype != np.uint8  # then the cost would not be that of the real model
-    whole = described_rows(inputs._replace(folds=folds[:1]), recipe) if is_short else short
+    # Shortened rows would not show the cost of the real model.
+    whole = described_rows(inputs._replace(folds=folds[:1]), recipe) if folds[FEW_FOLDS:] else short
     correct, costs = dict.fromkeys(DISTANCES, 0), list[Cost]()
     for training, test in steps(folds):
         rows, query_rows = short if costs else whole
-        own_rows, test = rows[training], test[labels[test] != UNLABELLED]
+        own_faces, own_rows, test = (
+            faces[training],
+            rows[training],
+            test[labels[test] != UNLABELLED],
+        )
         began = time.perf_counter()
-        projection = learn(own_rows, labels[training], recipe)
-        points = projection.training_points(own_rows)
-        if not costs:
-            matcher = Matcher(points, labels[training], recipe)
-            model = Model(recipe, (faces.shape[1], faces.shape[2]), projection, matcher)
-            costs.append(_cost(model, faces[training[:16]], time.perf_counter() - began))
-        queries = projection.embed(query_rows[test])
+        model = train(own_faces, labels[training], recipe, own_rows)
+        costs = costs or [_cost(model, own_faces[:16], time.perf_counter() - began)]
+        queries = model.projection.embed(query_rows[test])
         for distance in steps(DISTANCES):
-            matcher = Matcher(points, labels[training], replace(recipe, distance=distance))
+            matcher = Matcher(model.coordinates, model.labels, distance, recipe.classifier)
             correct[distance] += _count_right(matcher, queries, labels[test])
     return correct, costs[0]
 

@@ -7,7 +7,7 @@ import numpy as np
 from eigenweb import settings
 from eigenweb.core.arrays import Floats, unit_length
 from eigenweb.core.fast.centred import Centred
-from eigenweb.core.recipe import Share
+from eigenweb.core.parsing import Share
 from eigenweb.progress import steps
 
 # An eigenvalue this far below the largest is rounding error: duplicate photos leave such ones.
@@ -22,7 +22,6 @@ SETTLED = 8e-3
 # A first guess comes from a copy with every so many neighbouring columns added up.
 COARSENING = 8
 SPARE = 14  # vectors beyond those wanted, which help the last of them to settle
-ROUGH_COUNT = 300  # a rough solution has at least this many, so that fewer are its first ones
 
 
 class Eigenpairs(NamedTuple):
@@ -37,13 +36,11 @@ def component_limit(n: int, d: int) -> int:
     return settings.LARGE_GALLERY_COMPONENTS if is_large else settings.COMPONENTS
 
 
-def gram_eigenpairs(
-    A: Centred, components: int | Share | None, skip: int, rough: bool = False
-) -> Eigenpairs:
+def gram_eigenpairs(A: Centred, components: int | Share | None, skip: int) -> Eigenpairs:
     """The eigenpairs of AAᵀ that `components` and `skip` ask for.
 
     In a very large gallery a share is looked for only until it is known to need more than
-    `component_limit`. With `rough`, a large gallery gives a space that is nearly the best one.
+    `component_limit`.
     """
     size = min(A.rows.shape)
     if isinstance(components, Share) and size > settings.LARGE_GALLERY:
@@ -51,8 +48,6 @@ def gram_eigenpairs(
             pairs = _iterate(A, skip + count)
             if _count_kept(A, pairs.values, components, skip) < count:
                 break
-    elif rough and isinstance(components, int) and size > 6 * max(ROUGH_COUNT, skip + components):
-        pairs = _sketch(A, max(ROUGH_COUNT, skip + components))
     elif isinstance(components, int) and size > max(LARGEST_FULL, 6 * (skip + components)):
         pairs = _iterate(A, skip + components)
     else:
@@ -102,16 +97,6 @@ def _iterate(A: Centred, count: int) -> Eigenpairs:
         if not (unsettled[:count].any() and block.size):
             break
     return Eigenpairs(values[:count], vectors[:, :count], images[:, :count])
-
-
-def _sketch(A: Centred, count: int) -> Eigenpairs:
-    """Three steps of the power method (Halko, Martinsson and Tropp, 2011)."""
-    products: Floats = np.random.default_rng(0).standard_normal((len(A.rows), count + SPARE))
-    for _ in steps(range(3)):
-        basis = _orthonormal(products)
-        products = A.gram_times(basis)
-    values, mixes = descending_eigh(products.T @ basis, NEGLIGIBLE_IN_FLOAT32)
-    return Eigenpairs(values[:count], basis @ mixes[:, :count], products @ mixes[:, :count])
 
 
 def _first_guess(A: Centred, width: int) -> Floats:

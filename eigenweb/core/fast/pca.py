@@ -8,30 +8,23 @@ from eigenweb.core.arrays import Array, Floats
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.centred import Centred
 from eigenweb.core.fast.eigenpairs import gram_eigenpairs
-from eigenweb.core.recipe import Share, check_components
+from eigenweb.core.parsing import Share, check_components
 from eigenweb.progress import blocks
 
 
-def fit(
-    images: ArrayLike, components: int | Share | None = 50, skip: int = 0, *, rough: bool = False
-) -> Eigenfaces:
+def fit(images: ArrayLike, components: int | Share | None = 50, skip: int = 0) -> Eigenfaces:
     """Find the eigenfaces of images (n, h, w).
 
     `components` is how many to keep after the first `skip`: a count, a share of the variance, or
     None for all. n photos have at most n − 1, and asking for more gives those there are.
-    `rough` saves time on thousands of photos, where the space matters and not each direction.
     """
     check_components(components, skip)
-    return eigenfaces.fit(
-        checks.image_stack(images), solver=lambda X, _: pca(X, components, skip, rough)
-    )
+    return eigenfaces.fit(checks.image_stack(images), solver=lambda X, _: pca(X, components, skip))
 
 
-def pca(
-    X: Array, components: int | Share | None, skip: int = 0, rough: bool = False
-) -> eigenfaces.Solution:
+def pca(X: Array, components: int | Share | None, skip: int = 0) -> eigenfaces.Solution:
     A = Centred(X)
-    mu, V, GV = gram_eigenpairs(A, components, skip, rough)
+    mu, V, GV = gram_eigenpairs(A, components, skip)
     # The weights A·u are AAᵀv / √μ, and the solver has already computed AAᵀv.
     return A.mean, A.blend(V / np.sqrt(mu)), mu, GV / np.sqrt(mu), A.sum_of_squares
 

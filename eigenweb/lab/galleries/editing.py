@@ -1,6 +1,8 @@
 """Changing photos: their people, galleries and crops."""
 
 import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from eigenweb import settings
@@ -20,11 +22,13 @@ from eigenweb.store.photos import Photo
 
 def edit(lab: Lab, collection: Collection, chosen: list[Photo], params: Params) -> None:
     action = params.choice("action", "person", "training", "test", "every", "delete")
+    if action == "delete":
+        gone = {photo.id for photo in chosen}
+        with reframing(lab, collection, lambda held: [p for p in held if p.id not in gone]):
+            photos.delete(lab.db, gone)
+        return
     with lab.changing(collection.id):
-        if action == "delete":
-            photos.delete(lab.db, [photo.id for photo in chosen])
-            reframe(lab, collection)
-        elif action == "every":
+        if action == "every":
             photos.change(lab.db, "person", _in_runs(lab, collection, chosen, params))
         else:
             # A name that was typed counts, whichever button was pressed.
@@ -47,11 +51,28 @@ def suitable_framing(lab: Lab, collection: Collection, held: list[Photo]) -> str
     return arrivals.framing_for(held, partial(stored_faces.image_of, lab.db))
 
 
-def reframe(lab: Lab, collection: Collection) -> str:
-    """Call this in every transaction that adds or deletes photos."""
-    framing = suitable_framing(lab, collection, photos.of_collection(lab.db, collection.id))
-    collections.set_framing(lab.db, collection.id, framing)
-    return framing
+@contextmanager
+def reframing(
+    lab: Lab,
+    collection: Collection,
+    after: Callable[[list[Photo]], list[Photo]],
+    *,
+    keep_derived: bool = False,
+) -> Iterator[str]:
+    """A transaction that adds or deletes photos, with the framing for those there are `after` it.
+
+    Choosing that may run the detector, so it is done first, and again if the photos have changed.
+    """
+    while True:
+        held = photos.of_collection(lab.db, collection.id)
+        framing = suitable_framing(lab, collection, after(held))
+        with lab.changing(collection.id, keep_derived=keep_derived):
+            now = collections.get(lab.db, collection.id) or collection
+            if now.framing_fixed or photos.of_collection(lab.db, collection.id) == held:
+                framing = now.framing if now.framing_fixed else framing
+                yield framing
+                collections.set_framing(lab.db, collection.id, framing)
+                return
 
 
 def has_person(lab: Lab, collection: Collection, person: str) -> bool:

@@ -21,6 +21,7 @@ from eigenweb.lab.uploads import Choices, Upload
 from eigenweb.runtime.jobs import Job
 from eigenweb.store import collections, imports, photos
 from eigenweb.store.collections import Collection
+from eigenweb.store.photos import Photo
 
 Items = Generator[Item]
 
@@ -75,7 +76,7 @@ def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) ->
             let_go()
 
     job = _begin(lab, visitor, collection, import_id, read, upload.choices)
-    # A job that is cancelled before its first turn never reads.
+    # A job that is cancelled before it has begun never reads.
     job.outcome.add_done_callback(let_go)
     return import_id
 
@@ -109,7 +110,7 @@ def _begin(
 
     imports.begin(lab.db, import_id, collection.id, visitor.id)
     with _recording_failure(lab, import_id):
-        return lab.jobs.start(visitor.id, collection.id, import_id, work, is_long=True)
+        return lab.jobs.start(visitor.id, collection.id, import_id, work)
 
 
 def _add(
@@ -122,7 +123,7 @@ def _add(
     job: Job,
 ) -> None:
     db = lab.db
-    with job.turn("Reading the photos"):
+    with job.working("Reading the photos"):
         if choices.camera:
             items = (
                 replace(i, framing="find") if isinstance(i, IncomingPhoto) else i for i in items
@@ -133,7 +134,13 @@ def _add(
         framing = editing.suitable_framing(lab, collection, present + placed)
     framer = stored_faces.framer_of(db, present + placed, framing)
     sizes = stored_faces.prepare(db, placed, framer, job)
-    with lab.changing(collection.id, keep_derived=bool(collection.class_id)):
+
+    def with_these(held: list[Photo]) -> list[Photo]:
+        return held + arrivals.without_repeats(placed, exact, held)[0]
+
+    with editing.reframing(
+        lab, collection, with_these, keep_derived=bool(collection.class_id)
+    ) as after:
         job.progress(1)
         present = photos.of_collection(db, collection.id)
         fresh, repeats = arrivals.without_repeats(placed, exact, present)
@@ -147,7 +154,6 @@ def _add(
             db, "stated", {photo.id: clue.person for photo, clue in stated if clue.person}
         )
         before = collections.get(db, collection.id) or collection
-        after = editing.reframe(lab, collection)
         report = Report(
             added=len(fresh),
             skipped=[each._asdict() for each in arrival.skipped + repeats],
@@ -191,9 +197,9 @@ def undo(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> 
     """Stop an import that is running, and take back whatever it added."""
     status(lab, visitor, collection, import_id)
     lab.jobs.stop(lambda job: job.key == import_id)
-    with lab.changing(collection.id):
+    gone = {photo.id for photo, _ in photos.of_import(lab.db, import_id)}
+    with editing.reframing(lab, collection, lambda held: [p for p in held if p.id not in gone]):
         imports.end(lab.db, import_id, "undone", {})
-        editing.reframe(lab, collection)
 
 
 def history(lab: Lab, visitor: Visitor, collection: Collection) -> list[Status]:

@@ -7,9 +7,12 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import UNLABELLED, person_means, unit_length
+from eigenweb.core.methods import DEFAULT_METHODS
+from eigenweb.core.parsing import Size
 from eigenweb.core.recipe import Recipe
 from eigenweb.framing.choice import uniform_size
-from eigenweb.lab.models import datasets, likeness, near_copies
+from eigenweb.framing.geometry import FOUND_SIZE
+from eigenweb.lab.models import fits, likeness, near_copies
 from eigenweb.lab.models.framer import ORDINARY_RATIO
 from eigenweb.lab.models.source import Source, derived
 
@@ -39,16 +42,18 @@ def of(source: Source) -> dict[int, Mark]:
     return marks | copies(source) | missed
 
 
-@derived("Checking the photos", shared=True)
+@derived("Checking the photos")
 def _misfiled(source: Source) -> dict[int, Mark]:
     """By row: photos far more like another person's photos than like the rest of their own."""
     snapshot = source.snapshot
     if len(snapshot.people) < 2 or len(snapshot.photos) > settings.LABEL_CHECK_PHOTOS:
         return {}
-    dataset = datasets.load(source, Recipe())
-    named = np.flatnonzero(dataset.labels != UNLABELLED)
-    labels = dataset.labels[named]
-    rows = likeness.directions(likeness.features_of(dataset.faces[named]), len(snapshot.people))
+    named = np.flatnonzero(snapshot.labels != UNLABELLED)
+    features = fits.features(source, Recipe(DEFAULT_METHODS["find"], size=Size(*FOUND_SIZE)))
+    labels, rows = (
+        snapshot.labels[named],
+        likeness.directions(features[named], len(snapshot.people)),
+    )
     counts = np.bincount(labels)
     sums = person_means(rows, labels)[1] * counts[:, None]
     own = np.vecdot(rows, unit_length(sums[labels] - rows))

@@ -9,7 +9,6 @@ from eigenweb.framing.geometry import Box, cut_face
 from eigenweb.lab.access import Right
 from eigenweb.lab.galleries import marks
 from eigenweb.lab.laboratory import Lab
-from eigenweb.lab.models.source import Source
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import parse_box
 from eigenweb.lab.results import NOT_IN_JSON
@@ -50,26 +49,22 @@ def inspect(source: StoredSource, photo_id: int, rights: Right) -> PhotoView:
                 box = box if photo.crop or not box else box.place(frame).rounded()
                 boxes = [each.place(frame).rounded() for each in boxes]
             faces = [cut_face(image, each) for each in boxes]
-    mark = marks.of(source).get(photo.id)
+    mark, pick = marks.of(source).get(photo.id), snapshot.picks.get(photo.id)
     return PhotoView(
         *photo[:4],
         *photo.size,
         mark=mark.text if mark else None,
-        may_crop=is_ordinary and may_crop(photo, source.job.owner, rights),
+        may_crop=is_ordinary and may_crop(photo, source.job.student_id, rights),
         by_hand=bool(photo.crop) and is_ordinary,
         box=box,
         boxes=boxes,
         faces=faces,
-        face=None if photo in snapshot.faceless else face_of(source, photo.id),
+        face=None
+        if photo in snapshot.faceless
+        else pick.face
+        if pick
+        else next(iter(source.faces([photo])))[1],
     )
-
-
-def face_of(source: Source, photo_id: int) -> Bytes:
-    photo, pick = source.snapshot.photo(str(photo_id)), source.snapshot.picks.get(photo_id)
-    face = pick.face if pick else next(iter(source.faces([photo])))[1]
-    if not face.size:
-        raise NotFoundError(f"No face was found in {photo.name}.")
-    return face
 
 
 def picture(lab: Lab, collection: Collection, photo_id: int, *, thumbnail: bool = False) -> bytes:

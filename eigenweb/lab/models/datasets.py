@@ -6,7 +6,8 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import Bytes
-from eigenweb.core.recipe import Recipe, Size
+from eigenweb.core.parsing import Size
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.framing.choice import uniform_size
 from eigenweb.framing.cropped_gallery import CroppedGallery
@@ -36,7 +37,7 @@ def for_training(source: Source, recipe: Recipe) -> Dataset:
     return load(source, recipe)
 
 
-@derived("Loading the faces", shared=True)
+@derived("Loading the faces")
 def _faces(source: Source, size: Size) -> Bytes:
     snapshot, pixels = source.snapshot, math.prod(size)
     photos = snapshot.usable
@@ -52,7 +53,7 @@ def _faces(source: Source, size: Size) -> Bytes:
     return faces
 
 
-@derived("Studying the gallery", shared=True)
+@derived("Studying the gallery")
 def cropped_gallery(source: Source, size: Size) -> CroppedGallery:
     sizes = [photo.size for photo in source.snapshot.training]
     return CroppedGallery(load(source, Recipe(size=size)).training_faces, uniform_size(sizes))

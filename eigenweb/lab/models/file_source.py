@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from eigenweb.core.arrays import Bytes
-from eigenweb.core.recipe import Size
+from eigenweb.core.parsing import Size
 from eigenweb.errors import BadInputError
 from eigenweb.intake import images, reader
 from eigenweb.intake.photos import Answers, IncomingPhoto, Skipped

@@ -1,19 +1,21 @@
 """A gallery photo's face under a framing."""
 
+import hashlib
 import heapq
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+import eigenweb.framing
 from eigenweb.core.arrays import Bytes
 from eigenweb.framing.choice import commonest_size
 from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.framing.faces import find_faces
 from eigenweb.framing.geometry import FOUND_SIZE, cut_face, grey_face
 from eigenweb.framing.reframing import frame_like
-from eigenweb.lab.models.saved_results import code_stamp
 from eigenweb.lab.params import parse_box
 from eigenweb.store.photos import Photo
 
@@ -40,7 +42,7 @@ class Framer:
     def stamp(self, photo: Photo) -> str:
         """Changes whenever the photo's faces would."""
         like = self._examples if self.name == "as-is" and self.is_ordinary(photo) else []
-        return code_stamp("framing") + (photo.crop or "") + "".join(p.digest[:4] for p in like)
+        return _code_stamp() + (photo.crop or "") + "".join(p.digest[:4] for p in like)
 
     def is_ordinary(self, photo: Photo) -> bool:
         """Whether its face must be found in it, or cropped by hand."""
@@ -64,3 +66,10 @@ class Framer:
     def gallery(self) -> CroppedGallery:
         faces = [grey_face(self._image_of(photo)) for photo in self._examples]
         return CroppedGallery(np.stack(faces), self._usual)
+
+
+@cache
+def _code_stamp() -> str:
+    """Changes with the framing's code, so that an upgrade never uses a face that older code cut."""
+    files = sorted(Path(eigenweb.framing.__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]

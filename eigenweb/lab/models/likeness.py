@@ -12,19 +12,18 @@ from cachetools import LRUCache
 from eigenweb import settings
 from eigenweb.core.arrays import Bytes, Floats, unit_length
 from eigenweb.core.methods import DEFAULT_METHODS
+from eigenweb.core.methods.prior import SAME_PHOTO, Prior, origin
 from eigenweb.core.model import describe
-from eigenweb.core.prior import SAME_PHOTO, Prior, origin
 from eigenweb.core.recipe import Recipe
 from eigenweb.framing.geometry import FOUND_SIZE, fit_face
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.models.snapshot import Pick
 from eigenweb.progress import reporting, steps
 from eigenweb.store.photos import Photo
-from eigenweb.threads import CORES, in_blocks, using
+from eigenweb.threads import CORES, using
 
 _learning, _remembering = threading.Lock(), threading.Lock()
-# These outlast a change to a collection. They hold only hashes, and nothing of a face.
-_not_of_the_sample: LRUCache[int, bool] = LRUCache(3 * settings.PHOTOS_PER_COLLECTION)
+# This outlasts a change to a collection. It holds only hashes, and nothing of a face.
 _chosen: LRUCache[int, int] = LRUCache(settings.PHOTOS_PER_COLLECTION)
 # Another face replaces the main one only if it is this much more like the person.
 _CLEARLY = 0.03
@@ -37,22 +36,13 @@ def sample_prior() -> Prior:
         return _sample()[0]
 
 
-def has_sample_people(features: Bytes) -> bool:
-    """Whether found faces with these features (n, d) include a photo of the sample."""
-    prior, known = sample_prior(), _sample()[1]
-    keys = [hash(row.tobytes()) for row in features]
-    with _remembering:
-        unknown = [row for row, key in enumerate(keys) if key not in _not_of_the_sample]
-
-    def is_among(part: slice) -> bool:
-        rows = unit_length(prior.shrink(features[unknown[part]] - prior.mean))
-        return bool((rows @ known.T).max() > SAME_PHOTO)
-
-    if any(in_blocks(is_among, len(unknown), 256)):
-        return True
-    with _remembering:
-        _not_of_the_sample.update((keys[row], True) for row in unknown)
-    return False
+def is_mostly_the_sample(features: Bytes) -> bool:
+    """Whether most of the found faces with these features (n, d) are photos of the sample."""
+    prior = sample_prior()
+    rows = unit_length(prior.shrink(features - prior.mean))
+    return 2 * int(np.count_nonzero((rows @ _sample()[1].T).max(axis=1) > SAME_PHOTO)) > max(
+        len(rows), 2
+    )
 
 
 @cache

@@ -43,7 +43,7 @@ def originals(source: Source) -> dict[int, int]:
     return {photo_id: root(photo_id) for photo_id in group}
 
 
-@derived("Looking for copies", saved=True, shared=True)
+@derived("Looking for copies")
 def _pairs(source: Source) -> list[tuple[int, int]]:
     """Rows of the dataset that are one picture."""
     photos = source.snapshot.usable

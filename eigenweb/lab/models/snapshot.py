@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import UNLABELLED, Bytes, Ints
-from eigenweb.core.recipe import Size
+from eigenweb.core.parsing import Size
 from eigenweb.errors import NotFoundError, UnfitGalleryError
 from eigenweb.framing.choice import commonest_size
 from eigenweb.framing.geometry import FOUND_SIZE
@@ -55,7 +55,7 @@ class Snapshot:
         sizes = (face_sizes[photo.id] for photo in self.training or usable)
         commonest = commonest_size(sizes) or FOUND_SIZE
         self.size = Size(*(max(side, settings.SMALLEST_FACE_SIDE) for side in commonest))
-        contents = [(p.digest, p.name, p.person, p.gallery, p.crop) for p in usable]
+        contents = [(p.digest, p.name, p.person, p.gallery, p.crop) for p in self.photos]
         self.fingerprint = hashlib.sha256(ascii((framing, contents)).encode()).hexdigest()[:12]
         self.nbytes = 800 * len(self.photos) + sum(pick.face.nbytes for pick in picks.values())
 

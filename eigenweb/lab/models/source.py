@@ -9,8 +9,8 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from PIL import Image
 
-from eigenweb.core.arrays import Bytes
-from eigenweb.core.model import describe
+from eigenweb.core.arrays import Array, Bytes
+from eigenweb.core.model import features_of
 from eigenweb.core.recipe import Recipe
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models.snapshot import Dataset, Snapshot
@@ -24,7 +24,7 @@ P = ParamSpec("P")
 class Key(NamedTuple):
     """Names a derived value: the function that made it, from which photos, with what."""
 
-    function: str
+    function: object
     revision: int
     fingerprint: str
     arguments: tuple[Hashable, ...]
@@ -33,7 +33,6 @@ class Key(NamedTuple):
 class Source(ABC):
     name: str
     snapshot: Snapshot
-    original: "Source | None" = None  # the source that this is an unchanged copy of
     catching_up = False  # whether the collection has newer photos than the snapshot
 
     def __init__(self) -> None:
@@ -57,35 +56,35 @@ class Source(ABC):
     def query(self, params: Params) -> HeldQuery | None:
         """The uploaded photo that `query=` names."""
 
-    def derive(self, key: Key, title: str, compute: Callable[[], T], saved: bool) -> T:
+    def derive(self, key: Key, title: str, compute: Callable[[], T]) -> T:
         with self.working(title):
             return compute()
 
-    def describe(self, dataset: Dataset, recipe: Recipe) -> Bytes:
-        return describe(dataset.faces, recipe)
+    def features(self, dataset: Dataset, recipe: Recipe) -> Array:
+        return features_of(dataset.faces, recipe)
 
 
 def derived(
-    title: str, *, saved: bool = False, shared: bool = False
+    title: str,
 ) -> Callable[[Callable[Concatenate[Source, P], T]], Callable[Concatenate[Source, P], T]]:
     """Compute a function of a source once for each snapshot and each set of arguments.
 
-    `title` heads the progress bar, and may name arguments as {0}. `saved` keeps a slow result
-    across restarts. A `shared` value names no photo's id, so an unchanged copy of a collection
-    takes the original's. That is made from the original's own photos, and goes when they change.
+    So it may depend on nothing else. `title` heads the progress bar, and may name arguments as {0}.
     """
 
     def decorate(
         compute: Callable[Concatenate[Source, P], T],
     ) -> Callable[Concatenate[Source, P], T]:
+        if compute.__closure__:
+            raise TypeError(f"{compute.__name__} closes over values that its key would not hold.")
+
         @functools.wraps(compute)
         def once(source: Source, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            source = (source.original or source) if shared else source
-            name, snapshot = f"{compute.__module__}.{compute.__name__}", source.snapshot
-            key = Key(name, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
+            snapshot = source.snapshot
+            key = Key(compute, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
             if key not in source.in_use:
                 work = partial(compute, source, *args, **kwargs)
-                source.in_use[key] = source.derive(key, title.format(*args), work, saved)
+                source.in_use[key] = source.derive(key, title.format(*args), work)
             return cast(T, source.in_use[key])
 
         return once

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from eigenweb.core.arrays import Bytes
-from eigenweb.core.model import describe
-from eigenweb.core.recipe import Recipe, Size
+from eigenweb.core.arrays import Array, Bytes
+from eigenweb.core.methods.method import Features
+from eigenweb.core.model import features_of
+from eigenweb.core.parsing import Size
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import NotFoundError, StorageError
 from eigenweb.intake import images
-from eigenweb.lab.models import saved_results
 from eigenweb.lab.models.framer import Framer
 from eigenweb.lab.models.snapshot import Dataset
 from eigenweb.progress import blocks
@@ -53,7 +54,7 @@ def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> 
     for start in range(0, len(missing), _BATCH):
         main: list[Prepared] = []
         groups = []
-        with job.turn("Finding the faces" if framer.name == "find" else "Preparing the faces"):
+        with job.working("Finding the faces" if framer.name == "find" else "Preparing the faces"):
             batch = missing[start : start + _BATCH]
             for photo, found in zip(batch, mapped(framer.faces, batch, job.cores), strict=True):
                 main.append(_row(photo, framer, found[:1]))
@@ -88,28 +89,29 @@ def groups(db: Database, wanted: Sequence[Photo], framer: Framer) -> dict[int, l
     }
 
 
-def features(db: Database, dataset: Dataset, recipe: Recipe) -> Bytes:
-    """The dataset's features, computing only those of photos not seen before."""
-    wanted, pixels = dataset.photos, dataset.faces
-    made_with = (
-        f"{saved_results.code_stamp('core')} {recipe.method} {recipe.size} {recipe.lighting}"
-    )
-    stamps = [f"{made_with} {zlib.crc32(face.data)}" for face in pixels]
-    width = describe(pixels[:1], recipe).shape[1]
-    features, missing = np.empty((len(wanted), width), np.uint8), set(range(len(wanted)))
-    for kept in derived.prepared(db, "features", [photo.id for photo in wanted]):
+def features(db: Database, dataset: Dataset, recipe: Recipe, kind: Features) -> Array:
+    """The dataset's features, computing only those of faces not seen before."""
+    wanted, pixels, slot = dataset.photos, dataset.faces, f"features {kind.name}"
+    stamps = [
+        f"{kind.version} {recipe.lighting} {recipe.size} {zlib.crc32(f.data)}" for f in pixels
+    ]
+    (example,) = features_of(pixels[:1], recipe)
+    rows, missing = np.empty((len(wanted), len(example)), example.dtype), set(range(len(wanted)))
+    for kept in derived.prepared(db, slot, [photo.id for photo in wanted]):
         row = dataset.rows[kept.photo_id]
-        if kept.stamp == stamps[row] and len(kept.data) == width:
-            features[row] = np.frombuffer(kept.data, np.uint8)
+        if kept.stamp == stamps[row] and len(kept.data) == example.nbytes:
+            rows[row] = np.frombuffer(kept.data, example.dtype)
             missing.remove(row)
     to_do = sorted(missing)
     for part in blocks(len(to_do), 4 * _BATCH):
-        rows = to_do[part]
-        features[rows] = describe(pixels[rows], recipe)
-        batch = [Prepared(wanted[r].id, stamps[r], 1, width, features[r].tobytes()) for r in rows]
+        rows[to_do[part]] = features_of(pixels[to_do[part]], recipe)
+        batch = [
+            Prepared(wanted[r].id, stamps[r], 1, len(example), rows[r].tobytes())
+            for r in to_do[part]
+        ]
         with suppress(StorageError):  # a full disk should not stop a page
-            derived.keep_prepared(db, "features", batch)
-    return features
+            derived.keep_prepared(db, slot, batch)
+    return rows
 
 
 def _row(photo: Photo, framer: Framer, found: list[Bytes]) -> Prepared:

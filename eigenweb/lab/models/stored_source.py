@@ -1,33 +1,27 @@
 """A collection in the store as a source, for the length of one job."""
 
-import hashlib
-import time
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property, partial
-from typing import TypeVar, cast
+from functools import cached_property
+from typing import TypeVar
 
-import numpy as np
 from PIL import Image
 
-from eigenweb import settings
-from eigenweb.core.arrays import Bytes
+from eigenweb.core.arrays import Array, Bytes
 from eigenweb.core.recipe import Recipe
-from eigenweb.errors import NotFoundError, StorageError, TooManyError
+from eigenweb.errors import NotFoundError, TooManyError
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.laboratory import Lab
-from eigenweb.lab.models import saved_results, stored_faces
+from eigenweb.lab.models import stored_faces
 from eigenweb.lab.models.framer import Framer
 from eigenweb.lab.models.likeness import pick_faces
 from eigenweb.lab.models.snapshot import Dataset, Snapshot
 from eigenweb.lab.models.source import Key, Source
 from eigenweb.lab.ordering import in_order
 from eigenweb.lab.params import Params
-from eigenweb.runtime.cache import weigh
 from eigenweb.runtime.jobs import Job
-from eigenweb.runtime.turns import Owner
-from eigenweb.store import collections, derived, photos
-from eigenweb.store.collections import Collection
+from eigenweb.runtime.scheduler import Owner
+from eigenweb.store import collections, photos
 from eigenweb.store.photos import Photo
 
 T = TypeVar("T")
@@ -60,10 +54,6 @@ def work_on(
     return lab.jobs.answer(owner, collection_id, key, attempt, patience, has_left)
 
 
-def _snapshot_key(collection: Collection) -> Key:
-    return Key("snapshot", collection.revision, "", ())
-
-
 class StoredSource(Source):
     def __init__(self, lab: Lab, collection_id: str, job: Job) -> None:
         super().__init__()
@@ -73,20 +63,18 @@ class StoredSource(Source):
         if collection is None:
             raise NotFoundError("That collection was deleted a moment ago.")
         self.collection, self.name = collection, collection.name
-        key = _snapshot_key(collection)
+        key = "snapshot", collection.revision
         self.snapshot = lab.cache.get(self.scope, key, self._read_snapshot, job.wait_for)
-        self.original = self._find_original()
 
     def working(self, title: str) -> AbstractContextManager[None]:
-        return self.job.turn(title)
+        return self.job.working(title)
 
-    def derive(self, key: Key, title: str, compute: Callable[[], T], saved: bool) -> T:
-        if (value := self.lab.cache.peek(self.scope, key)) is not None:
-            return cast(T, value)
-        # The turn comes first. So a job that others wait for is never waiting in its owner's queue.
-        with self.working(title):
-            make = partial(self._saved, key, compute) if saved else compute
-            return self.lab.cache.get(self.scope, key, make, self.job.wait_for)
+    def derive(self, key: Key, title: str, compute: Callable[[], T]) -> T:
+        def work() -> T:
+            with self.working(title):
+                return compute()
+
+        return self.lab.cache.get(self.scope, key, work, self.job.wait_for)
 
     def image(self, photo: Photo) -> Image.Image:
         return stored_faces.image_of(self.lab.db, photo)
@@ -98,24 +86,14 @@ class StoredSource(Source):
         return stored_faces.faces(self.lab.db, photos, self.framer)
 
     def query(self, params: Params) -> HeldQuery | None:
-        return self.lab.queries.get(params["query"], self.job.owner) if "query" in params else None
+        if "query" not in params:
+            return None
+        return self.lab.queries.get(params["query"], self.job.student_id)
 
-    def describe(self, dataset: Dataset, recipe: Recipe) -> Bytes:
-        if recipe.row.features:
-            return stored_faces.features(self.lab.db, dataset, recipe)
-        return super().describe(dataset, recipe)
-
-    def _find_original(self) -> Source | None:
-        """Only one whose snapshot is at hand: a copy must never wait for its original."""
-        lab, first = self.lab, self.snapshot.photos[:1]
-        collection_id = photos.copied_from(lab.db, first[0].id) if first else None
-        if collection_id and (other := collections.get(lab.db, collection_id)):
-            held = lab.cache.peek(lab.cache.scope(other.id), _snapshot_key(other))
-            if held and held.fingerprint == self.snapshot.fingerprint:
-                with suppress(NotFoundError):
-                    found = StoredSource(lab, other.id, self.job)
-                    return found if found.snapshot is held else None
-        return None
+    def features(self, dataset: Dataset, recipe: Recipe) -> Array:
+        if dataset.photos and (kind := recipe.estimator.features):
+            return stored_faces.features(self.lab.db, dataset, recipe, kind)
+        return super().features(dataset, recipe)
 
     @cached_property
     def framer(self) -> Framer:
@@ -134,20 +112,3 @@ class StoredSource(Source):
                     usable, groups, lambda p: next(stored_faces.faces(db, [p], framer))[1]
                 )
         return Snapshot(listed, sizes, picks, collection.framing, collection.revision)
-
-    def _saved(self, key: Key, compute: Callable[[], T]) -> T:
-        db, collection_id = self.lab.db, self.collection.id
-        made_by = saved_results.code_stamp(""), np.__version__
-        name = hashlib.sha256(ascii((made_by, key)).encode()).hexdigest()
-        value: T | None = saved_results.load(derived.result(db, collection_id, name))
-        if value is None:
-            # A student's job also waits for turns, and the owner's also works in other threads.
-            clock = time.thread_time if self.job.cores == 1 else time.monotonic
-            began = clock()
-            value = compute()
-            slow = clock() - began > settings.SAVED_MODEL_SECONDS
-            if slow and weigh(value) <= settings.SAVED_MODEL_BYTES:
-                with suppress(StorageError):  # a full disk should not stop a page
-                    data = saved_results.dump(value)
-                    derived.keep_result(db, collection_id, key.revision, name, data)
-        return value

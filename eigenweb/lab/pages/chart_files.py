@@ -16,7 +16,7 @@ def chart_file(source: Source, result: Result, name: str, kind: str, faces: bool
     return chart.csv() if kind == "csv" else drawn(source, chart, kind)
 
 
-@derived("Drawing", shared=True)
+@derived("Drawing")
 def drawn(source: Source, chart: Chart, kind: str) -> bytes:
     from eigenweb.figures import drawing  # matplotlib is slow to import
 

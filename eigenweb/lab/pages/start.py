@@ -13,7 +13,8 @@ from eigenweb.core.arrays import Array, Bytes, Floats, Ints, spread_out
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.pca import fit
 from eigenweb.core.fisher import fisher_directions
-from eigenweb.core.recipe import Recipe, parse_number
+from eigenweb.core.parsing import parse_number
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Dataset, Shown

@@ -9,3 +9,14 @@ CREATE TABLE editions (
     -- JSON: by id, the keys of each step that an earlier edition had.
     removed TEXT NOT NULL
 );
+
+-- Models are no longer stored, and each method's features have a slot of their own.
+DROP VIEW stale_results;
+DROP TABLE results;
+DELETE FROM prepared WHERE slot = 'features';
+
+DROP TRIGGER loose_photos_are_nobodys;
+CREATE TRIGGER deleted_photos_lose_their_labels AFTER UPDATE OF import_id, collection_id ON photos
+WHEN new.import_id IS NULL AND new.collection_id IS NULL BEGIN
+    UPDATE photos SET name = '', person = NULL, stated = NULL, student_id = NULL WHERE id = new.id;
+END;

@@ -6,7 +6,7 @@ from eigenweb.core.evaluation.sweeps import correct_by_components
 from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import DISTANCES, Recipe
-from eigenweb.core.verdict import judge, learn_judge
+from eigenweb.core.verdict.judge import judge, learn_judge
 
 
 def fold(trains):

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from eigenweb.core.arrays import Array, Flags, Floats, Ints
-from eigenweb.core.matcher import Matcher, Ranking
-from eigenweb.core.methods import DEFAULT_COMPONENTS
-from eigenweb.core.recipe import DISTANCES, Recipe
+from eigenweb.core.matching.matcher import DISTANCES, Matcher, Ranking
+from eigenweb.core.methods.principal import DEFAULT_COMPONENTS
+from eigenweb.core.recipe import Recipe
+from eigenweb.lab.models import fits
 from eigenweb.lab.pages.check.findings import Earlier, Finding, Space, shaped
 from eigenweb.lab.pages.check.reference import Reference, project
 
@@ -23,13 +24,13 @@ def judge(theirs: Array, lab: Reference, earlier: Earlier) -> Finding:
     misses = []
     for space in earlier.spaces or [lab_space(lab, earlier)]:
         ranking = rank(lab, space)
-        if (fits := _fits(theirs, ranking, lab, data.recipe)).all():
+        if (agree := _agreeing(theirs, ranking, lab, data.recipe)).all():
             is_same = np.array_equal(theirs, ranking.people + 1)
             return Finding(conventions=[TIES * (not is_same)], rests_on=space.rests_on)
-        misses.append((int(np.sum(~fits)), space, ranking))
+        misses.append((int(np.sum(~agree)), space, ranking))
     differing, space, ranking = misses[0]
-    for cause, measured, fits in _mistakes(theirs, lab, space, ranking):
-        if fits.all():
+    for cause, measured, agree in _mistakes(theirs, lab, space, ranking):
+        if agree.all():
             return Finding(cause, measured)
     words, whose = data.task.words, "your" if earlier.spaces else "the lab's"
     return Finding(
@@ -47,25 +48,29 @@ def lab_space(lab: Reference, earlier: Earlier) -> Space:
 
 def rank(lab: Reference, space: Space) -> Ranking:
     points, queries = _points(lab, space)
-    return Matcher(points, lab.data.y_train - 1, lab.data.recipe).rank(queries)
+    return _ranked(points, queries, lab, lab.data.recipe)
+
+
+def _ranked(points: Floats, queries: Floats, lab: Reference, recipe: Recipe) -> Ranking:
+    return Matcher(points, lab.data.y_train - 1, recipe.distance, recipe.classifier).rank(queries)
 
 
 def _points(lab: Reference, space: Space) -> tuple[Floats, Floats]:
     return project(lab.data.X_train, *space[:2]), project(lab.data.X_test, *space[:2])
 
 
-def _fits(theirs: Array, ranking: Ranking, lab: Reference, recipe: Recipe) -> Flags:
+def _agreeing(theirs: Array, ranking: Ranking, lab: Reference, recipe: Recipe) -> Flags:
     """For each test photo: whether their person is the classifier's, or ties with that one."""
     distances, y = ranking.distances, lab.data.y_train
-    fits: Flags = theirs == ranking.people + 1
+    agree: Flags = theirs == ranking.people + 1
     if recipe.classifier == "nearest":
         nearest = distances.min(axis=1, where=y == theirs[:, None], initial=np.inf)
-        fits |= nearest <= (1 + _TIED) * distances.min(axis=1)
-    if recipe.classifier == "vote":
-        voters = y[np.argsort(distances, axis=1, kind="stable")[:, : recipe.votes]]
+        agree |= nearest <= (1 + _TIED) * distances.min(axis=1)
+    if (votes := recipe.classifier.removeprefix("vote:")).isdecimal():
+        voters = y[np.argsort(distances, axis=1, kind="stable")[:, : int(votes)]]
         support = [(voters == each[:, None]).sum(axis=1) for each in (theirs, ranking.people + 1)]
-        fits |= (support[0] == support[1]) & (support[0] > 0)
-    return fits
+        agree |= (support[0] == support[1]) & (support[0] > 0)
+    return agree
 
 
 def _mistakes(
@@ -76,10 +81,10 @@ def _mistakes(
     nearest: Ints = ranking.distances.argmin(axis=1)
 
     def given(queries: Floats, recipe: Recipe = recipe) -> Flags:
-        return _fits(theirs, Matcher(points, data.y_train - 1, recipe).rank(queries), lab, recipe)
+        return _agreeing(theirs, _ranked(points, queries, lab, recipe), lab, recipe)
 
     for step in (1, -1):
-        yield "off-by-one", "", _fits(theirs + step, ranking, lab, recipe)
+        yield "off-by-one", "", _agreeing(theirs + step, ranking, lab, recipe)
         yield "off-by-one", "", theirs == np.roll(data.y_train, step)[nearest]
     for first in (0, 1):
         yield "row-numbers", "", theirs == nearest + first
@@ -98,6 +103,6 @@ def _mistakes(
         yield "other-classifier", said, given(queries, other)
     yield "test-labels", "", theirs == data.y_test
     last = data.task.skip + queries.shape[1]
-    refitted = lab.fitted(data.rows[1], last).weights[:, data.task.skip :]
+    refitted = fits.basis(lab.source, recipe, last, data.rows[1]).weights[:, data.task.skip : last]
     if refitted.shape == queries.shape:
         yield "refitted-on-test", "", given(refitted)

@@ -1,6 +1,5 @@
 """The lab's side of a check: the photos, their true eigenfaces, and how to measure a direction."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +10,10 @@ import numpy as np
 from eigenweb import settings
 from eigenweb.core.arrays import Array, Bytes, Flags, Floats
 from eigenweb.core.eigenfaces import Eigenfaces
-from eigenweb.core.fast.eigenpairs import component_limit
-from eigenweb.core.fast.pca import fit
-from eigenweb.core.recipe import Recipe, Share
+from eigenweb.core.parsing import Share
 from eigenweb.errors import UnfitGalleryError
-from eigenweb.lab.models import datasets, fits
-from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.models import fits
+from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.check.handout import Handout
 
 Prepare = Callable[[Bytes], Floats]  # what is done to photos before they are projected
@@ -42,19 +39,12 @@ class Reference:
     @cached_property
     def basis(self) -> Eigenfaces:
         """All the eigenfaces of a small gallery, and well past the task's in a large one."""
-        (n, d), wanted = self.data.X_train.shape, self.data.task.components
-        count = n
-        if n > settings.BASIS_COMPONENTS:
-            last = self.data.task.skip + (wanted if isinstance(wanted, int) else 100)
-            count = n if isinstance(wanted, str) else 100 * math.ceil(last / 50)
-        basis = self.fitted(self.data.rows[0], min(count, component_limit(n, d)))
+        wanted = self.data.task.components or 100
+        last = settings.COMPONENTS if isinstance(wanted, str) else self.data.task.skip + wanted
+        basis = fits.basis(self.source, self.data.recipe, 2 * last, self.data.rows[0])
         if len(basis.eigenvalues) <= self.data.task.skip:
             raise UnfitGalleryError("These photos have too few eigenfaces. Add some that differ.")
         return basis
-
-    def fitted(self, rows: tuple[int, ...], count: int) -> Eigenfaces:
-        recipe = self.data.recipe
-        return _fit(self.source, Recipe(size=recipe.size, lighting=recipe.lighting), rows, count)
 
     @cached_property
     def mean(self) -> Floats:
@@ -124,9 +114,3 @@ def project(photos: Bytes, prepare: Prepare, directions: Array) -> Floats:
 def _prepared(photos: Bytes, prepare: Prepare) -> Iterator[Floats]:
     step = max(64, _BLOCK_VALUES // photos.shape[1])
     return (prepare(photos[start : start + step]) for start in range(0, len(photos), step))
-
-
-@derived("Finding the eigenfaces")
-def _fit(source: Source, recipe: Recipe, rows: tuple[int, ...], count: int) -> Eigenfaces:
-    shape = datasets.load(source, recipe).faces.shape[1:]
-    return fit(fits.features(source, recipe)[list(rows)].reshape(-1, *shape), count)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from eigenweb.core.recipe import Recipe, Share
+from eigenweb.core.parsing import Share
+from eigenweb.core.recipe import Recipe
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON
@@ -31,7 +32,7 @@ class Task:
             str(count) if isinstance(count, Share) else count,
             recipe.skip,
             recipe.distance,
-            recipe.typed()["classifier"],
+            recipe.classifier,
             params.get("split", "galleries"),
             recipe,
             {name: params[name] for name in names},

@@ -60,8 +60,11 @@ def page(source: Source, params: Params) -> Map:
     dots = [rows[each] for each in spread_out(len(rows), _MAP_DOTS)]
     pictured = {dots[each] for each in spread_out(len(dots), _MAP_FACES)} | set(theirs)
     scaled = places / (places[:training].std(axis=0, ddof=1) + 1e-300)
-    name = "eigenface" if recipe.is_plain_pca or not recipe.row.has_pca else "component"
-    name = "Fisher direction" if recipe.row.fisher else name
+    name = (
+        "component"
+        if recipe.kernel and not recipe.takes("directions")
+        else recipe.estimator.axis_name
+    )
     x_label, y_label = (f"Weight on {name} {axis + 1}" for axis in axes)
     series = _series(dataset, rows, places, picked, pictured)
     return Map(
@@ -99,7 +102,11 @@ def _axes(
     """The axes used, how many there are, each photo's place, and the pictures that `Map` names."""
     basis, dataset = fits.varied_basis(source, recipe, max(x, y)), datasets.load(source, recipe)
     faces, available = dataset.training_faces, fits.available(source, recipe)
-    model = fits.model(source, recipe) if recipe.row.fisher or recipe.kernel else None
+    model = (
+        fits.model(source, recipe)
+        if recipe.takes("components") and not recipe.estimator.is_plain_pca
+        else None
+    )
     if model and model.projection.pca:
         shown = model.pictures(max(x, y), faces)
         axes, available = [min(n, len(shown)) - 1 for n in (x, y)], model.coordinates.shape[1]
@@ -108,9 +115,7 @@ def _axes(
     else:
         axes = [min(n, len(basis.eigenvalues)) - 1 for n in (x, y)]
         shown = basis.components[axes]
-        unseen = fits.features(source, Recipe(size=recipe.size, lighting=recipe.lighting))[
-            len(faces) :
-        ]
+        unseen = fits.features(source, recipe.only("faces", "light"))[len(faces) :]
         tests = project_rows(replace(basis, components=shown), unseen)
         places = np.vstack([basis.weights[:, axes], tests])
     known = places[: len(faces)] - places[: len(faces)].mean(axis=0)

@@ -10,14 +10,14 @@ from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params
-from eigenweb.lab.results import Result
+from eigenweb.lab.results import Fraction, Result
 
 
 @dataclass(frozen=True)
 class Component(Result):
     number: int
     available: int
-    share: float
+    share: Fraction
     deviation: float
     picture: Floats
     moves: list[tuple[int, Floats]]  # the mean, moved by so many standard deviations

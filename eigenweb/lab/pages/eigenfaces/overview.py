@@ -1,19 +1,20 @@
 """A gallery's mean face, its eigenfaces and their spectrum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from eigenweb import settings
-from eigenweb.core import robust
-from eigenweb.core.arrays import Array, Floats
+from eigenweb.core.arrays import Floats
 from eigenweb.core.fisher import scatter_matrices
-from eigenweb.core.recipe import Recipe, Share
+from eigenweb.core.methods.method import Panel
+from eigenweb.core.parsing import Share
+from eigenweb.core.recipe import Recipe
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.params import Params
-from eigenweb.lab.results import Result
+from eigenweb.lab.results import NOT_IN_JSON, Fraction, Result
 
 _TILES = 18
 
@@ -21,7 +22,7 @@ _TILES = 18
 @dataclass(frozen=True)
 class Eigenface:
     number: int
-    share: float
+    share: Fraction
     used: bool
     picture: Floats
 
@@ -42,16 +43,15 @@ class Learned(Result):
     components_used: int
     available: int
     complete: bool  # whether `eigenvalues` is the whole spectrum
-    variance_kept: float | None
-    variance_skipped: float
+    variance_kept: Fraction | None
+    variance_skipped: Fraction
     components_for: dict[str, int | None]  # by percentage of the variance
     eigenvalues: Floats
     eigenfaces: list[Eigenface]
     first: int
     mean: Floats
-    directions: Array  # what a Fisher method learned, as pictures
     scatter: Scatter | None
-    stages: list[Array]  # a face, and what robust makes of it
+    panels: list[Panel] = field(metadata=NOT_IN_JSON)
 
 
 def page(source: Source, params: Params) -> Learned:
@@ -59,9 +59,9 @@ def page(source: Source, params: Params) -> Learned:
     first = params.count("first", 1, 1, settings.COMPONENTS)
     whole = max(100, first + _TILES)
     fits.varied_basis(source, recipe, whole)
-    model, faces = fits.model(source, recipe), datasets.load(source, recipe).training_faces
+    model = fits.model(source, recipe)
     used = range(0)
-    if recipe.is_plain_pca:
+    if recipe.estimator.is_plain_pca:
         used = range(recipe.skip, recipe.skip + model.components_used)
     basis = fits.basis(source, recipe, max(whole, used.stop))
     shares = basis.eigenvalues / basis.total_variance
@@ -89,9 +89,8 @@ def page(source: Source, params: Params) -> Learned:
         ],
         first=first,
         mean=basis.mean,
-        directions=_pictures(source, recipe) if recipe.row.fisher or recipe.kernel else faces[:0],
-        scatter=_scatter(source, recipe) if recipe.row.fisher and recipe.row.takes_kernel else None,
-        stages=[faces[0], *robust.stages(faces[0])] if recipe.row.features else [],
+        scatter=_scatter(source, recipe),
+        panels=_panels(source, recipe),
         charts={
             "spectrum": Chart(
                 "The spectrum", "Component", "Eigenvalue", spectrum, log_y=True, mark=mark
@@ -108,20 +107,24 @@ def _count_holding(kept: Floats, share: Share) -> int | None:
 
 
 @derived("Drawing")
-def _pictures(source: Source, recipe: Recipe) -> Floats:
-    count = settings.FIGURE_PICTURES if recipe.row.fisher and recipe.row.takes_kernel else 12
-    return fits.model(source, recipe).pictures(count, datasets.load(source, recipe).training_faces)
+def _panels(source: Source, recipe: Recipe) -> list[Panel]:
+    faces = datasets.load(source, recipe).training_faces
+    return recipe.estimator.panels(fits.model(source, recipe).projection, faces)
 
 
 @derived("Measuring the scatter")
-def _scatter(source: Source, recipe: Recipe) -> Scatter:
+def _scatter(source: Source, recipe: Recipe) -> Scatter | None:
     model, basis = fits.model(source, recipe), fits.basis(source, recipe, 1)
     # All the eigenfaces together span the photos, so their weights have the ranks of the pixels.
-    is_whole = fits.is_complete(basis) and not recipe.kernel
-    weights = (basis if is_whole else model.projection.pca or basis).weights[model.labels >= 0]
+    space = recipe.estimator.scatter_space(
+        model.projection, basis if fits.is_complete(basis) else None
+    )
+    if space is None:
+        return None
+    weights = space.weights[model.labels >= 0]
     whitened = weights / np.linalg.norm(weights, axis=0)
     within, between = (
         int(np.linalg.matrix_rank(matrix, 1e-8, hermitian=True))
         for matrix in scatter_matrices(whitened, model.labels[model.labels >= 0])
     )
-    return Scatter(within, between, basis.mean.size if is_whole else weights.shape[1])
+    return Scatter(within, between, basis.mean.size if space is basis else weights.shape[1])

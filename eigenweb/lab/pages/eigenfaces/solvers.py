@@ -7,7 +7,8 @@ import numpy as np
 
 from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.eigenfaces import fit
-from eigenweb.core.recipe import Recipe, Size
+from eigenweb.core.parsing import Size
+from eigenweb.core.recipe import Recipe
 from eigenweb.core.solvers import SOLVERS
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.framing.geometry import fit_face
@@ -43,7 +44,7 @@ class Solvers(Result):
 def page(source: Source, params: Params) -> Solvers:
     recipe, side = fits.recipe_of(source, params), params.count("side", 40, 4, _LONGEST_SIDE)
     found = compare(
-        source, Recipe(size=recipe.size), _MOST_PHOTOS, side, ("Covariance", "Gram", "SVD"), 50
+        source, recipe.only("faces"), _MOST_PHOTOS, side, ("Covariance", "Gram", "SVD"), 50
     )
     return replace(found, recipe=recipe)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb.core.arrays import Bytes, Floats
-from eigenweb.core.recipe import Size
+from eigenweb.core.parsing import Size
 from eigenweb.core.solvers import SOLVERS
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source

@@ -67,6 +67,6 @@ def page(source: Source, params: Params) -> Comparison:
     )
 
 
-@derived("Testing {0.recipe.method}", saved=True, shared=True)
+@derived("Testing {0.recipe.method}")
 def _by_distance(source: Source, experiment: Experiment) -> tuple[dict[str, int], sweeps.Cost]:
     return sweeps.correct_by_distance(experiment.inputs(source), experiment.recipe)

@@ -1,6 +1,7 @@
 """Accuracy as one number of the recipe varies, with a line for each value of a second choice."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from eigenweb import settings
 from eigenweb.core.arrays import count_people, places
 from eigenweb.core.evaluation import sweeps
+from eigenweb.core.matching.matcher import DISTANCES
 from eigenweb.core.methods import METHODS
-from eigenweb.core.recipe import DISTANCES, LIGHTINGS, Recipe
+from eigenweb.core.recipe import CHOICES, Recipe
 from eigenweb.errors import BadInputError, UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.models import fits
@@ -30,10 +32,10 @@ VARIED = {
     "poly": "Degree of the kernel",
 }
 # What a second choice can be, with the values that it takes unless others are typed.
-LINES: dict[str, tuple[object, ...]] = {
-    "method": tuple(METHODS),
+LINES: dict[str, Collection[object]] = {
+    "method": METHODS,
     "distance": DISTANCES,
-    "lighting": LIGHTINGS,
+    "lighting": tuple(CHOICES["lighting"].options),
     "classifier": ("nearest", "vote:3", "mean", "svm"),
     "kernel": ("linear", "rbf:20", "poly:3"),
     "components": (5, 10, 20, 50, 100),
@@ -84,10 +86,10 @@ class Curve(Evaluation):
 
 
 def varied_under(recipe: Recipe) -> dict[str, str]:
-    row = recipe.row
-    has = {"components": row.has_pca, "skip": row.has_pca, "directions": bool(row.fisher)}
-    has |= dict.fromkeys(["rbf", "poly"], row.takes_kernel)
-    return {name: label for name, label in VARIED.items() if has.get(name, True)}
+    names = {name: _WITHIN.get(name, name) for name in VARIED}
+    return {
+        n: VARIED[n] for n, choice in names.items() if choice not in CHOICES or recipe.takes(choice)
+    }
 
 
 def page(source: Source, params: Params) -> Curve:

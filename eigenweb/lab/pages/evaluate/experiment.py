@@ -114,7 +114,7 @@ class Experiment:
 
     def parts(self, source: Source) -> "Parts":
         undisturbed = replace(self.plan, disturb=None, amount=0)
-        return _parts(source, Experiment(Recipe(size=self.recipe.size), undisturbed))
+        return _parts(source, Experiment(self.recipe.only("faces"), undisturbed))
 
     def folds(self, source: Source) -> list[Fold]:
         folds = self.parts(source).folds
@@ -129,7 +129,7 @@ class Experiment:
 
     def test_faces(self, source: Source) -> Bytes | None:
         """The dataset's faces with the tested ones disturbed, if the plan says so."""
-        alike = Experiment(Recipe(size=self.recipe.size), self.plan)
+        alike = Experiment(self.recipe.only("faces"), self.plan)
         return _disturbed(source, alike) if self.plan.disturb and not self.validating else None
 
     def queries(self, source: Source) -> Bytes:
@@ -199,7 +199,7 @@ def evaluation_fields(
     }
 
 
-@derived("Testing {0.recipe.method}", saved=True, shared=True)
+@derived("Testing {0.recipe.method}")
 def outcome(source: Source, experiment: Experiment, judged: bool) -> Outcome:
     photos, faces = experiment.dataset(source).photos, experiment.queries(source)
 
@@ -211,7 +211,7 @@ def outcome(source: Source, experiment: Experiment, judged: bool) -> Outcome:
     return scoring.score(experiment.inputs(source), experiment.recipe, detected if judged else None)
 
 
-@derived("Disturbing the photos", shared=True)
+@derived("Disturbing the photos")
 def _disturbed(source: Source, experiment: Experiment) -> Bytes:
     faces, plan = experiment.dataset(source).faces.copy(), experiment.plan
     tested = np.unique(np.concatenate([test for _, test in experiment.folds(source)]))

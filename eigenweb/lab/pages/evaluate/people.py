@@ -12,6 +12,7 @@ from eigenweb.lab.pages.evaluate.experiment import (
     outcome,
 )
 from eigenweb.lab.params import Params
+from eigenweb.lab.results import Fraction
 
 _GRID_PEOPLE = 40
 
@@ -22,8 +23,8 @@ class PersonScore:
     correct: int
     tested: int
     named: int
-    precision: float | None
-    recall: float
+    precision: Fraction | None
+    recall: Fraction
 
 
 @dataclass(frozen=True)

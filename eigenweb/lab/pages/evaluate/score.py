@@ -17,7 +17,7 @@ from eigenweb.lab.pages.evaluate.experiment import (
     outcome,
 )
 from eigenweb.lab.params import Params
-from eigenweb.lab.results import file_name
+from eigenweb.lab.results import Fraction, file_name
 
 MISTAKES_A_PAGE = 24
 
@@ -35,12 +35,12 @@ class Mistake:
 class Score(Evaluation):
     correct: int
     total: int
-    accuracy: float
-    interval: tuple[float, float]
+    accuracy: Fraction
+    interval: tuple[Fraction, Fraction]
     people: int
     command: str
     folds: int
-    fold_deviation: float | None
+    fold_deviation: Fraction | None
     in_top_5: int
     no_face: int  # test photos that count as wrong because no face was found
     left_out: int  # photos with no person, and training photos with no face

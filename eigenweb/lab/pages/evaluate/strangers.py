@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenweb.core.calibration import as_printed
 from eigenweb.core.evaluation import metrics
+from eigenweb.core.verdict.calibration import as_printed
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.lab.models.source import Source
@@ -17,6 +17,7 @@ from eigenweb.lab.pages.evaluate.experiment import (
     outcome,
 )
 from eigenweb.lab.params import Params
+from eigenweb.lab.results import Fraction
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Thresholds(Evaluation):
     strangers_total: int
     named_right: int
     strangers_named: int
-    equal_error_rate: float
+    equal_error_rate: Fraction
     equal_error_threshold: float
 
 

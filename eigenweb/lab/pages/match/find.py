@@ -10,7 +10,8 @@ from PIL import Image, ImageFilter
 from eigenweb.core import search
 from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.eigenfaces import Eigenfaces, fit
-from eigenweb.core.recipe import Recipe, Size
+from eigenweb.core.parsing import Size
+from eigenweb.core.recipe import Recipe
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.framing.faces import find_faces
 from eigenweb.framing.geometry import Box, fit_face
@@ -49,7 +50,7 @@ class Search(Result):
 
 def page(source: Source, params: Params) -> Search:
     recipe, query = fits.recipe_of(source, params), source.query(params)
-    space = _face_space(source, Recipe(size=recipe.size))
+    space = _face_space(source, recipe.only("faces"))
     space = space.first(params.count("k", 10, 0, _MOST_COMPONENTS))
     image = (query.image if query else _scene()).convert("L")
     with source.working("Searching the photo"):

@@ -6,10 +6,10 @@ import numpy as np
 from PIL import Image
 
 from eigenweb import settings
-from eigenweb.core.arrays import Bytes, Floats, Ints
-from eigenweb.core.matcher import Ranking
+from eigenweb.core.arrays import Bytes, Floats
+from eigenweb.core.matching.matcher import Ranking
 from eigenweb.core.recipe import Recipe
-from eigenweb.core.verdict import Judge, judge
+from eigenweb.core.verdict.judge import Judge, judge
 from eigenweb.framing.faces import find_faces
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source
@@ -90,15 +90,14 @@ def with_surroundings(source: Source, params: Params) -> MatchPage:
     return MatchPage(found, available, choices, plan, source.catching_up, recipe=found.recipe)
 
 
-def query_and_rows(source: Source, params: Params, recipe: Recipe) -> tuple[Query, Ints | None]:
+def query_and_rows(source: Source, params: Params, recipe: Recipe) -> tuple[Query, fits.Rows]:
     """With `fold=`, a match repeats one test of an evaluation: same training photos, same face."""
     query = query_of(source, params, recipe)
     if "fold" not in params:
         return query, None
     experiment = Experiment.of(source, params)
-    rows = experiment.folds(source)[params.count("fold", 0, 0, len(experiment.folds(source)) - 1)][
-        0
-    ]
+    folds = experiment.folds(source)
+    rows = tuple(folds[params.count("fold", 0, 0, len(folds) - 1)][0].tolist())
     if query.photo_id is not None:
         query = replace(
             query,
@@ -108,7 +107,7 @@ def query_and_rows(source: Source, params: Params, recipe: Recipe) -> tuple[Quer
 
 
 def match_query(
-    source: Source, params: Params, recipe: Recipe, query: Query, rows: Ints | None
+    source: Source, params: Params, recipe: Recipe, query: Query, rows: fits.Rows
 ) -> Match:
     dataset, model = datasets.load(source, recipe), fits.model(source, recipe, rows)
     ranking = model.rank(query.face[None])
@@ -129,7 +128,9 @@ def match_query(
         photos=len(distances),
         ranking=[
             Ranked(photo.person, photo.name, photo.id, float(distances[place]), dataset.faces[row])
-            for place, row in zip(order, order if rows is None else rows[order], strict=True)
+            for place, row in zip(
+                order, order if rows is None else np.take(rows, order), strict=True
+            )
             for photo in [dataset.photos[row]]
         ],
     )

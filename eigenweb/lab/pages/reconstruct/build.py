@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb.core.arrays import Floats
-from eigenweb.core.methods import DEFAULT_COMPONENTS
+from eigenweb.core.methods.principal import DEFAULT_COMPONENTS
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source

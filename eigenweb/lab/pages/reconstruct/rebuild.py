@@ -8,8 +8,9 @@ from eigenweb import settings
 from eigenweb.core.arrays import Bytes, Floats, spread_out
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.evaluation import metrics
-from eigenweb.core.methods import DEFAULT_COMPONENTS
-from eigenweb.core.recipe import Recipe, Share
+from eigenweb.core.methods.principal import DEFAULT_COMPONENTS
+from eigenweb.core.parsing import Share
+from eigenweb.core.recipe import Recipe
 from eigenweb.figures.charts import Chart, Series
 from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.lab.models import datasets, fits
@@ -77,17 +78,19 @@ def basis_of(source: Source, recipe: Recipe, kind: str, least: int) -> Eigenface
 @derived("Learning the faces")
 def _fisher_basis(source: Source, recipe: Recipe) -> Eigenfaces:
     """Fisherfaces are not at right angles. These axes are, and the first k span the same space."""
-    projection = fits.model(source, recipe).projection
-    assert projection.pca
-    assert projection.directions is not None
-    pca, axes = projection.pca, np.linalg.qr(projection.directions).Q
-    components, weights = np.tensordot(axes.T, pca.components, 1), pca.weights @ axes
-    return replace(pca, components=components, eigenvalues=weights.var(axis=0), weights=weights)
+    model = fits.model(source, recipe)
+    pca, directions = model.projection.pca, model.projection.directions
+    assert pca
+    assert directions is not None
+    axes = np.linalg.qr(directions).Q
+    pictures, W = np.tensordot(axes.T, pca.components, 1), pca.weights @ axes
+    mean, pictures = pca.mean.reshape(model.shape), pictures.reshape(-1, *model.shape)
+    return replace(pca, mean=mean, components=pictures, eigenvalues=W.var(axis=0), weights=W)
 
 
 def component_count(source: Source, recipe: Recipe) -> int:
     """How many eigenfaces the recipe means."""
-    if not recipe.is_plain_pca or recipe.components is None:
+    if not recipe.estimator.is_plain_pca or recipe.components is None:
         return DEFAULT_COMPONENTS
     if isinstance(recipe.components, Share):
         return fits.model(source, recipe).components_used
@@ -127,7 +130,7 @@ def page(source: Source, params: Params) -> Reconstruction:
         picker=picker(source, params, recipe),
         charts={
             "error": _error_chart(
-                source, Recipe(size=recipe.size) if kind == "eigenfaces" else recipe, kind, have
+                source, recipe.only("faces") if kind == "eigenfaces" else recipe, kind, have
             )
         },
     )

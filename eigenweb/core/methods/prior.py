@@ -18,7 +18,7 @@ NEUTRAL = 128  # the usual face, in the bytes that `apply` gives
 SAME_PHOTO = 0.35
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Prior:
     mean: Floats  # (d,)
     directions: Floats  # (k, d) unit rows, along which one person's photos vary
@@ -47,8 +47,8 @@ class Prior:
         fill(applied, lambda rows: to_bytes(NEUTRAL + self.shrink(features[rows] - self.mean)), 128)
         return applied
 
-    def __repr__(self) -> str:
-        return "Prior"
+    def __str__(self) -> str:
+        return "yes"
 
 
 def origin(neutral: Floats | float, rows: Array, people: int) -> Floats:
@@ -58,8 +58,3 @@ def origin(neutral: Floats | float, rows: Array, people: int) -> Floats:
     stranger would seem to lean towards one. So with few people it stays nearer the usual face.
     """
     return np.asarray(neutral + people / (people + 2) * (rows.mean(axis=0) - neutral))
-
-
-def neutral_of(rows: Array) -> float:
-    """Where the usual face is, in bytes from `apply` or in rows that were shortened from them."""
-    return NEUTRAL if rows.dtype == np.uint8 else 0

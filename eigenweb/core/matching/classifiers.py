@@ -7,7 +7,7 @@ import numpy as np
 from eigenweb.core.arrays import UNLABELLED, Array, Floats, Ints
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.pca import fit, project_rows
-from eigenweb.core.svm import fit_planes
+from eigenweb.core.matching.svm import fit_planes
 
 # Whole photos are too long for the SVM, so it works on their leading eigenfaces. For a gallery of
 # up to this many photos that loses nothing.

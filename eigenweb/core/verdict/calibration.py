@@ -1,14 +1,14 @@
 """How near strangers come and how far known people fall, from the training photos alone.
 
-A model flatters the photos that it learned from. So some people and some photos are held out, the
-model is learned again, and they are matched. The limits rest on the medians of those distances,
-which one misfiled photo does not move.
+A model flatters the photos that it learned from. So this cross-validates: some people and some
+photos are held out, the model is learned again, and they are matched. The limits rest on the
+medians of those distances, which one misfiled photo does not move.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -24,14 +24,13 @@ from eigenweb.core.arrays import (
     places,
     spread_out,
 )
-from eigenweb.core.eigenfaces import Eigenfaces
-from eigenweb.core.matcher import Matcher
-from eigenweb.core.projection import LARGEST_OWN_CHOICE, keeps_whole_space, learn
-from eigenweb.core.recipe import Recipe
+from eigenweb.core.matching.matcher import Matcher
+from eigenweb.core.methods.method import Spreads
+from eigenweb.core.model import Model, learn, shortened
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.progress import steps
 
-TURNS = 5
+FOLDS = 5
 ENOUGH = 300  # held-out photos of each kind
 
 # A few people say little about the spread of distances. So the gallery's own spread is averaged
@@ -43,35 +42,13 @@ FEWEST_COORDINATES = 4
 UNSURE = 2.5
 
 
-class Usual(NamedTuple):
-    """Spreads are standard deviations of the logarithm of a distance."""
-
-    stranger_spread: float
-    same_spread: float
-    # With p people, the spreads grow by this × (0.2 + 1 / (p − 1)), to be safe.
-    caution: float = 0
-    # For angles: a stranger's cosine with one of p people spreads by at least a + b·ln p.
-    chance: tuple[float, float] = (0, 0)
-    # If known people all lie well inside the first limit, it moves half way to them: at most to
-    # this share of the strictness, or a burst from one sitting would make it far too strict.
-    strictest: float = 0
-    # How long the far tail of known people is, beside a normal one. Later photos differ more than
-    # the gallery's do among themselves; but a cosine distance seldom passes 1.
-    same_tail: float = 1.2
-
-
-LENGTHS = Usual(0.16, 0.34, caution=1.5)
-ANGLES = Usual(0.12, 0.25, chance=(0.115, 0.005))
-ANGLES_WITH_PRIOR = Usual(0.045, 0.16, chance=(0.051, 0.010), strictest=0.35, same_tail=0.8)
-
-
 @dataclass(frozen=True, eq=False)
 class Calibration:
     same: Floats  # from held-out photos to the nearest photo of their own person
     different: Floats  # from held-out people's photos to the nearest photo of anyone
     people: int
-    coordinates: int  # the fewest that a rehearsal had
-    usual: Usual
+    coordinates: int  # the fewest that a fold had
+    usual: Spreads
 
     def limits(self, strictness: float) -> tuple[float | None, float | None]:
         """At most this share of strangers come within the first, and of known people's photos
@@ -83,7 +60,7 @@ class Calibration:
         near = self._reached_by(strictness)
         if len(self.same) < 2:
             return as_printed(near), None
-        middle, spread = self._fitted(self.same, self.usual.same_spread)
+        middle, spread = self._fitted(self.same, self.usual.same_person)
         far = math.exp(middle + self.usual.same_tail * _deviations(strictness) * spread)
         known = max(
             min(near, (near + far) / 2), self._reached_by(self.usual.strictest * strictness)
@@ -94,7 +71,7 @@ class Calibration:
         """The distance within which this share of strangers come."""
         if share == 0:
             return 0
-        middle, spread = self._fitted(self.different, self.usual.stranger_spread)
+        middle, spread = self._fitted(self.different, self.usual.stranger)
         distance, (a, b) = math.exp(middle - _deviations(share) * spread), self.usual.chance
         of_each_person = 1 - (1 - min(share, 1)) ** (1 / self.people)
         by_chance = 1 - (a + b * math.log(self.people)) * _deviations(of_each_person)
@@ -123,7 +100,7 @@ def _deviations(share: float) -> float:
     return -NormalDist().inv_cdf(min(max(share, 1e-9), 1 - 1e-9))
 
 
-class Rehearsal(NamedTuple):
+class HeldOut(NamedTuple):
     """Rows of the gallery: those to learn from, and two kinds to match."""
 
     kept: Ints
@@ -131,48 +108,39 @@ class Rehearsal(NamedTuple):
     strangers: Ints
 
 
-def rehearsals(labels: Ints) -> list[Rehearsal]:
-    """Each turn holds out a fifth of the people, and a fifth of the others' photos."""
+def held_out_folds(labels: Ints) -> list[HeldOut]:
+    """Each fold holds out a fifth of the people, and a fifth of the others' photos."""
     named = labels != UNLABELLED
     _, person, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    place, turns = places(labels), list[Rehearsal]()
+    place, folds = places(labels), list[HeldOut]()
     while (
         count_people(labels) > 1
-        and len(turns) < TURNS
-        and sum(len(t.strangers) for t in turns) < ENOUGH
+        and len(folds) < FOLDS
+        and sum(len(t.strangers) for t in folds) < ENOUGH
     ):
-        is_stranger = named & (person % TURNS == len(turns))
-        is_probe = named & ~is_stranger & (sizes[person] > 1) & (place % TURNS == len(turns))
-        turns.append(
-            Rehearsal(np.flatnonzero(~is_stranger & ~is_probe), _some(is_probe), _some(is_stranger))
+        is_stranger = named & (person % FOLDS == len(folds))
+        is_probe = named & ~is_stranger & (sizes[person] > 1) & (place % FOLDS == len(folds))
+        folds.append(
+            HeldOut(np.flatnonzero(~is_stranger & ~is_probe), _some(is_probe), _some(is_stranger))
         )
-    return turns
+    return folds
 
 
-def calibrate(
-    rows: Array,
-    labels: Ints,
-    recipe: Recipe,
-    pca_of: Callable[[int | None], Eigenfaces | None] = lambda _: None,
-) -> Calibration:
-    """From the training features (n, d). `pca_of` may know the PCA step of each turn already."""
-    is_whole = keeps_whole_space(recipe, len(rows))
-    if not is_whole and keeps_whole_space(recipe, 0):  # nor may a smaller rehearsal keep it
-        recipe = replace(recipe, components=LARGEST_OWN_CHOICE)
-    recipe, same, others = replace(recipe, classifier="nearest"), [np.empty(0)], []
-    coordinates, turns, whole_gap = rows.shape[1], rehearsals(labels), 0.0
-    # Fisher's space shrinks as it learns from more photos. So a rehearsal's distances are scaled
-    # by how far apart people lie in the real model, against how far in the rehearsal.
-    if turns and recipe.row.fisher and not recipe.row.fisher.keeps_all:
-        points = learn(rows, labels, recipe, pca_of(None)).training_points(rows)
-        whole_gap = _gap_between_people(Matcher(points, labels, recipe))
-    for turn, (kept, probes, strangers) in enumerate(steps(turns)):
+def calibrate(model: Model, rows: Array) -> Calibration:
+    """From the described faces (n, d) that the model was trained on."""
+    labels, distance, method = model.labels, model.recipe.distance, model.recipe.estimator
+    rows, folds = shortened(rows, labels, method), held_out_folds(labels)
+    coordinates, same, others = rows.shape[1], [np.empty(0)], []
+    # Where a model's space shrinks as it learns from more photos, a fold's distances are scaled by
+    # how far apart people lie in the real model, against how far in the fold.
+    whole_gap = _gap_between_people(model.matcher) if folds and method.shrinks_with_photos else 0
+    for kept, probes, strangers in steps(folds):
         own_rows, own_labels = rows[kept], labels[kept]
         try:
-            projection = learn(own_rows, own_labels, recipe, pca_of(turn))
+            projection = learn(own_rows, own_labels, method.for_folds(len(rows)))
         except UnfitGalleryError:  # part of the gallery is too little for this recipe
             continue
-        matcher = Matcher(projection.training_points(own_rows), own_labels, recipe)
+        matcher = Matcher(projection.training_points(own_rows), own_labels, distance)
         distances = matcher.distances(projection.embed(rows[np.r_[probes, strangers]]))
         if whole_gap:
             distances *= min(1, whole_gap / (_gap_between_people(matcher) or whole_gap))
@@ -181,10 +149,7 @@ def calibrate(
         same.append(distances[: len(probes)].min(axis=1, where=is_own, initial=np.inf))
         for photo, row in zip(strangers, distances[len(probes) :], strict=True):
             others.append(_two_nearest(int(labels[photo]), row, own_labels))
-    own = np.concatenate(same)
-    usual = LENGTHS
-    if is_whole and recipe.distance == "cosine":
-        usual = ANGLES_WITH_PRIOR if recipe.uses_prior else ANGLES
+    own, usual = np.concatenate(same), method.spreads(distance, len(rows))
     return Calibration(own, _without_twins(others, own), count_people(labels), coordinates, usual)
 
 

@@ -14,7 +14,7 @@ from eigenweb.core.arrays import UNLABELLED, Bytes, Floats, Ints, spread_out, un
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.pca import fit
 from eigenweb.core.filters import resize
-from eigenweb.core.robust import DIRECTIONS, SIDE, edge_maps, fine_detail, pooled
+from eigenweb.core.methods.edges import DIRECTIONS, SIDE, edge_maps, fine_detail, pooled
 from eigenweb.progress import blocks
 
 GRID = 12

@@ -1,7 +1,7 @@
 """What the robust method sees of a face: which way its edges run, place by place.
 
 Directions survive a change of light far better than grey levels do, and pooling them over cells
-forgives small shifts and turns. Coarse cells bear changes of pose; fine ones, of light. Two of the
+tolerates small shifts and turns. Coarse cells bear changes of pose; fine ones, of light. Two of the
 three blocks are averaged with their mirror image, so a head turned left resembles one turned right.
 """
 
@@ -27,7 +27,7 @@ BLOCKS = ((DIRECTIONS, 6, 3), (2 * DIRECTIONS, 16, 8), (DIRECTIONS, 24, 24))
 WEIGHTS = (0.7, 2.0, 0.65)
 
 
-def robust_features(faces: Bytes) -> Bytes:
+def describe(faces: Bytes) -> Bytes:
     """One row of bytes each, for faces (n, h, w)."""
     small = resize(faces, SIDE)
     detail = fine_detail(small)

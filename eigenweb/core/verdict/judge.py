@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenweb.core.arrays import Array, Bytes, Flags, Floats
-from eigenweb.core.calibration import Calibration, calibrate
 from eigenweb.core.eigenfaces import Eigenfaces
-from eigenweb.core.face_check import FaceCheck, distance_from_face_space
 from eigenweb.core.fast.pca import fit
-from eigenweb.core.fast.short_rows import shorten
-from eigenweb.core.matcher import Ranking
-from eigenweb.core.methods import DEFAULT_COMPONENTS
+from eigenweb.core.matching.matcher import Ranking
+from eigenweb.core.methods.principal import DEFAULT_COMPONENTS
 from eigenweb.core.model import Model
 from eigenweb.core.recipe import Recipe
+from eigenweb.core.verdict.calibration import Calibration, calibrate
+from eigenweb.core.verdict.face_check import FaceCheck, distance_from_face_space
 
 NEARLY_BLACK = 8  # mean grey level
 
@@ -113,13 +112,19 @@ def judge(
 
 def face_space_size(model: Model) -> int:
     """How many eigenfaces ε is measured from."""
-    return model.components_used if model.recipe.is_plain_pca else DEFAULT_COMPONENTS
+    return model.components_used if model.recipe.estimator.is_plain_pca else DEFAULT_COMPONENTS
 
 
-def learn_judge(model: Model, faces: Bytes, features: Bytes) -> Judge:
-    """From the faces (n, h, w) that `model` was trained on, and their features."""
-    labels, recipe = model.labels, model.recipe
-    calibration = calibrate(shorten(features, recipe), labels, recipe)
-    return Judge(
-        model, calibration, FaceCheck.learn(faces, labels), fit(faces, face_space_size(model))
-    )
+def learn_judge(
+    model: Model,
+    faces: Bytes,
+    rows: Array,
+    check: FaceCheck | None = None,
+    space: Eigenfaces | None = None,
+) -> Judge:
+    """From the faces (n, h, w) that `model` was trained on, and their described `rows`.
+
+    `check` and `space` depend on the faces alone, so a caller may have them already.
+    """
+    check, count = check or FaceCheck.learn(faces, model.labels), face_space_size(model)
+    return Judge(model, calibrate(model, rows), check, (space or fit(faces, count)).first(count))

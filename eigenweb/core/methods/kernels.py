@@ -1,8 +1,8 @@
-"""Kernel PCA (Schölkopf, Smola and Müller, 1998): eigenfaces in a curved space.
+"""Kernel PCA (Schölkopf, Smola and Müller, 1998): eigenfaces in a kernel's feature space.
 
 The Gram matrix holds the dot product of every pair of photos, and PCA needs nothing else. Put
-another measure of likeness in place of the dot product, and the same steps find curved components.
-A new photo is then described by its likeness to each training photo.
+another measure of likeness in place of the dot product, and the same steps find nonlinear
+components. A new photo is then described by its likeness to each training photo.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ import numpy as np
 
 from eigenweb.core.arrays import Array, Floats
 from eigenweb.core.eigenfaces import Eigenfaces
+from eigenweb.core.parsing import parse_count, parse_number
+from eigenweb.errors import BadInputError
 from eigenweb.progress import blocks
 
 
@@ -38,7 +40,7 @@ class Kernel:
 
 def kernel_pca(K: Floats) -> Eigenfaces:
     """All the components of the likenesses K (n, n). They project rows of likenesses."""
-    # The mean photo does not exist in the curved space, but it can be subtracted within K.
+    # The feature space is never built, but its mean can be subtracted within K.
     mean = K.mean(axis=0)  # (n,)
     mu, V = np.linalg.eigh(K - mean - mean[:, None] + mean.mean())
     kept = np.flatnonzero(mu > 1e-11 * np.trace(K))[::-1]
@@ -47,3 +49,14 @@ def kernel_pca(K: Floats) -> Eigenfaces:
     variances = mu / max(len(K) - 1, 1)
     components = (V / np.sqrt(mu)).T[:, None]  # (k, 1, n)
     return Eigenfaces(mean[None], components, variances, V * np.sqrt(mu), float(variances.sum()))
+
+
+def parse_kernel(text: str) -> Kernel | None:
+    match text.partition(":"):
+        case "linear", "", "":
+            return None
+        case "rbf", _, number:
+            return Kernel("rbf", parse_number("G in rbf:G", number, 0.001, 10_000))
+        case "poly", _, number:
+            return Kernel("poly", parse_count("D in poly:D", number, 1, 20))
+    raise BadInputError(f"kernel is “{text[:40]}”, but must be linear, rbf:G or poly:D.")
