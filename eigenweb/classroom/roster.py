@@ -30,7 +30,9 @@ def add(lab: Lab, group: Class, listed: ClassList) -> int:
             )
             # One that format 2 stored stays unnamed, as its other columns wait for the teacher.
             cells = person.cells | {
-                c: text for c, text in student.identity if not person.cells.get(c)
+                column: text
+                for column, text in student.identity
+                if person.cells.get(column, "") in ("", text.lstrip("0"))
             }
             classes.keep_student(
                 lab.db,
@@ -56,7 +58,7 @@ def matches(lab: Lab, group: Class, listed: ClassList) -> list[Student | None]:
         namesakes = []
         for student, cells in zip(students, stored, strict=True):
             both = [key for key in keys if cells.get(key) and person.cells[key]]
-            if any(cells[key].casefold() == person.cells[key].casefold() for key in both):
+            if any(_is_same_id(cells[key], person.cells[key]) for key in both):
                 return student
             if not both and name_of(student).casefold() == person.name.casefold():
                 namesakes.append(student)
@@ -99,10 +101,26 @@ def name_of(student: Student) -> str:
     return student.name or " ".join(names or [text for _, text in cells[:2]]) or student.nickname
 
 
+def remarks(listed: ClassList, found: list[Student | None]) -> list[str]:
+    """For each person listed: what the teacher should know before they are stored."""
+    people, said = listed.people(), []
+    ids = [[person.cells[column] for column in listed.id_headings] for person in people]
+    for person, own, student in zip(people, ids, found, strict=True):
+        words = [f"already here, as {name_of(student)}"] if student else []
+        for column, text in student.identity if student else ():
+            if column in listed.id_headings and not _is_same_id(text, person.cells[column] or text):
+                words += [f"{column} changes from {text}"] * bool(text)
+        said.append("; ".join(words + ["shares an ID"] * (any(own) and ids.count(own) > 1)))
+    return said
+
+
+def _is_same_id(one: str, other: str) -> bool:
+    """A spreadsheet drops leading zeros."""
+    return one.casefold().lstrip("0") == other.casefold().lstrip("0")
+
+
 def _identifies(column: str, *tables: list[dict[str, str]]) -> bool:
     """A column that repeats a value does not, nor one that only counts the lines."""
     columns = [[row[column] for row in rows if row.get(column)] for rows in tables]
-    return not any(
-        len({*cells}) < len(cells) or (cells and cells == [*map(str, range(1, len(cells) + 1))])
-        for cells in columns
-    )
+    is_count = all(cells == [*map(str, range(1, len(cells) + 1))] for cells in columns)
+    return not is_count and all(len({*cells}) == len(cells) for cells in columns)

@@ -70,6 +70,7 @@ def mathml(latex: str, is_displayed: bool) -> str:
     if r"\\" in latex and r"\begin" not in latex and r"\substack" not in latex:
         raise BadInputError(r"For several lines, use \begin{aligned} … \end{aligned}.")
     # Nobody writes a comment here, and `split` lays out as `aligned` does.
+    latex = re.sub(r"(?<=\\\\)\[[-\d. ]+(pt|e[mx]|[cm]m)\]", "", latex)  # Rows are evenly spaced.
     latex = re.sub(r"(?<!\\)%", r"\\%", latex).replace("{split}", "{aligned}")
     try:
         markup = _converter().convert_with_local_state(latex, displaystyle=is_displayed)

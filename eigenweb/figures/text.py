@@ -48,7 +48,7 @@ def slips(text: str) -> list[str]:
         except BadInputError as error:
             found.append(f"The maths “{' '.join(typed.split())[:60]}” cannot be shown. {error}")
     for stray in re.findall(
-        r"(?<![\w\\:])\\(?:[a-zA-Z]{2,}|\()|(?<=\d)\\times|\$\$", prose_of(text)
+        r"(?<![\w\\:])\\(?:[a-zA-Z]{2,}|\()|(?<=\d)\\times|\$\$|(?<!\\)\$[a-zA-Z]", prose_of(text)
     ):
         found.append(f"“{stray}” stands outside any maths. Put $ before and after the maths.")
     return found

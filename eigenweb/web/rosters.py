@@ -45,6 +45,9 @@ def add() -> Response:
         | {"rows": {str(n): row for n, row in listed.rows.items()}, "headings": listed.headings},
         error=error,
         found=found,
+        remarks=dict(zip(found, roster.remarks(listed, [*found.values()]), strict=True))
+        if found
+        else {},
         spellings=_spellings(data),
         packed=base64.b64encode(zlib.compress(data)).decode(),
     )
@@ -84,8 +87,8 @@ def codes() -> Response:
             to_csv([[*columns, "Code", "Link"], *rows]), file_name(f"{g.group.name} codes", "csv")
         )
     slips = [
-        {"name": roster.name_of(student), "code": student.personal_code, "link": link}
-        for student, link in zip(listed, links, strict=True)
+        {"name": roster.name_of(s), "code": s.personal_code, "link": link, "cells": s.identity}
+        for s, link in zip(listed, links, strict=True)
     ]
     return respond(
         "classroom/codes.html", {"students": slips, "url": address()}, qr=qr_code, is_one=bool(one)

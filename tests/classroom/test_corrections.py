@@ -184,3 +184,34 @@ def test_an_upload_is_judged_by_its_arrival(school):
     upload.join()
     assert ada.get(url)["points"] == 1
     ada.post(f"{url}/steps/5/check", 403, results=results(ada, 1))
+
+
+def test_choices_that_differ_by_case_are_different_and_a_reworded_one_keeps_its_mark(school):
+    text = """title = "Lab"
+[[steps]]
+title = "Which"
+question = "Which?"
+choices = ['$A A^T$', '$a a^T$']
+expect = '$A A^T$'
+"""
+    school.teacher.post("/worksheets/new", text=text)
+    school.teacher.post(school.url + SHEET, mode="graded")
+    students = [school.student(name) for name in ("Ada", "Bo")]
+    for student, picked in zip(students, ["$A A^T$", "$a a^T$"], strict=True):
+        student.post(SHEET, **{"step-1": picked})
+    school.teacher.post(school.url + SHEET, returned="yes")
+    assert totals(students) == [1, 0]
+    assert "1 student picked is gone" in save(school, text.replace("A A^T", r"A A^\top"))
+    school.teacher.post(f"{school.url}{SHEET}/remark")
+    assert totals(students) == [1, 0]
+
+
+def test_a_value_with_every_field_replaced_stays_with_those_who_drew_it(school):
+    text = HEAD.replace("7", "6") + TWICE + WHY
+    school.teacher.post("/worksheets/new", text=text)
+    students = answered(school, 14)
+    assert "stays with" in save(school, text.replace("a = 3, twice = 6", "a = 7, twice = 14"))
+    school.teacher.post(f"{school.url}{SHEET}/remark")
+    assert totals(students) == [1] * 14
+    said = save(school, text_of(school).replace("twice = 8", "twice = 9"))
+    assert "from {a = 4, twice = 8} to {a = 4, twice = 9}" in said

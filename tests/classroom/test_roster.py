@@ -165,3 +165,12 @@ def test_a_new_code_is_shown(school):
 def test_a_shared_computer_forgets_the_sign_in_with_the_browser(school, form):
     enrol(school, CANVAS)
     assert (arrive(school, **form).client.get_cookie("eigenweb").expires is None) == bool(form)
+
+
+def test_ids_that_lost_their_zeros_are_the_same_and_changed_or_shared_ones_are_shown(school):
+    enrol(school, "Name,Student ID\nWei Li,001\nWei Li,002\nBob B,77\n")
+    assert enrol(school, "Name,Student ID\nWei Li,1\nWei Li,2\n")["added"] == 0
+    assert "Student ID 002" in school.teacher.page(f"{school.url}/codes")
+    text = "Name,Student ID\nBob B,78\nCy C,3\nDi D,3\n"
+    page = school.teacher.client.post(f"{school.url}/roster", data={"roster": text}).text
+    assert (page.count("Student ID changes from 77"), page.count("shares an ID")) == (1, 2)

@@ -81,6 +81,9 @@ def _verdicts(
     for (owner, step, given), solution in zip(due, solved, strict=True):
         if solution.trouble:
             troubles[owner, step.id] = solution.trouble
+        elif step.choices and not comparing.choice_of(step, given.text):
+            # It may be the right one, reworded. So a mark that it has stays.
+            troubles[owner, step.id] = "This is not among the choices now. The teacher marks it."
         else:
             right = comparing.is_right(step, given.text, solution)
             verdicts.append(_Verdict(owner, step.id, given, right))

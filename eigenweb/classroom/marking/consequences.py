@@ -1,5 +1,6 @@
 """What a change to a worksheet does to the work that is stored for it, in sentences."""
 
+from collections import Counter
 from collections.abc import Iterator, Sized
 
 from eigenweb.classroom.marking.submissions import earned
@@ -50,6 +51,8 @@ def _of_step(old: Step | None, new: Step | None, given: list[Answer]) -> Iterato
     elif differs(_WORDING):
         becomes = f"becomes “{new.title}”" if old.title != new.title else "is reworded"
         yield f"“{old.title}” {becomes}, and keeps {whose}."
+    if old and (gone := [a for a in given if a.text in {*old.choices} - {*new.choices}]):
+        yield f"A choice that {_students(gone)} picked is gone. Only you can change those marks."
     if old and not differs(_KEY):
         return
     if old and new.is_automatic and (marked := [a for a in given if a.correct is not None]):
@@ -66,10 +69,17 @@ def _of_variants(old: Worksheet, new: Worksheet, sheets: list[Sheet]) -> Iterato
         if values == old.variants.get(name):
             continue
         pairs = [(was[name], now.get(name)) for was, now in draws if name in was]
-        if moved := [was for was, now in pairs if now != was]:
-            yield f"The value of “{name}” changes for {_students(moved)} who drew it. {_UNTIL}"
+        moves = Counter(f"from {_shown(was)} to {_shown(now)}" for was, now in pairs if now != was)
+        for move, count in moves.items():
+            yield f"“{name}” changes {move} for {plural(count, 'student')}. {_UNTIL}"
         if kept := [was for was, now in pairs if now == was and was not in values]:
             yield f"A value of “{name}” that is no longer listed stays with {_students(kept)}."
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {each}" for key, each in value.items()) + "}"
+    return "a new draw" if value is None else str(value)
 
 
 def _total(worksheet: Worksheet, sheet: Sheet) -> float:

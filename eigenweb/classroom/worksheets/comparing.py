@@ -11,7 +11,9 @@ _NUMBER_LENGTH = 60
 
 
 def is_right(step: Step, typed: str, solution: Solution) -> bool:
-    if (number := solution.number) is None or (step.choices and step.expect):
+    if step.choices and step.expect:
+        return choice_of(step, typed) == choice_of(step, step.expect) is not None
+    if (number := solution.number) is None:
         return _words(typed) == _words(step.expect)
     targets = [(number, 0.05 if step.scale == 100 else 0.005)]
     if step.expect:
@@ -26,6 +28,12 @@ def is_right(step: Step, typed: str, solution: Solution) -> bool:
             if abs(float(reading) - target) <= (step.tolerance or slack) + 1e-9 * abs(target):
                 return True
     return False
+
+
+def choice_of(step: Step, typed: str) -> str | None:
+    """The one that is meant. Two may differ by case alone, and in maths it always counts."""
+    alike = [each for each in step.choices if _words(each) == _words(typed)]
+    return typed if typed in step.choices else alike[0] if len(alike) == 1 else None
 
 
 def readings(typed: str) -> list[Decimal]:
@@ -47,4 +55,5 @@ def readings(typed: str) -> list[Decimal]:
 
 
 def _words(text: str) -> list[str]:
-    return unicodedata.normalize("NFKC", text).translate(DASHES).casefold().rstrip(". ").split()
+    text = unicodedata.normalize("NFKC", text).translate(DASHES).rstrip(". ")
+    return (text if re.search(r"[$\\]", text) else text.casefold()).split()

@@ -40,7 +40,12 @@ def _corrected(value: Any, before: list[Any], now: list[Any]) -> Any:
         return sum(_fields(now[n]).get(key) == own for key, own in telling), n == place
 
     best = max(come, key=likeness, default=None)
-    return value if best is None or not any(likeness(best)) else now[best]
+    if best is None or not any(likeness(best)):
+        return value
+    # A table with no field left is another question, and not a correction.
+    fields = _fields(value)
+    has_one_left = any(_fields(now[best]).get(key) == own for key, own in fields.items())
+    return now[best] if has_one_left or len(fields) == 1 else value
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ import scipy.io
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
 from support import SAMPLE, eigenweb, matlab_string, people, write
 
 SOLUTION = """
@@ -286,3 +287,25 @@ def test_the_commands_give_the_data_and_check_it(tmp_path):
         json.loads(eigenweb("get", "reconstruct/compress", faces, "rank=2").stdout)["numbers"]
         == 410
     )
+
+
+def test_eigenvalues_alone_get_a_cause_only_if_it_gives_them(reader, data):
+    A = data["X_train"] - data["X_train"].mean(axis=0)
+    for small, cause in [(np.cov(A), "cov-of-photos"), (A @ A.T / A.shape[1], None)]:
+        found = check(reader, {"eigenvalues": np.linalg.eigvalsh(small)[:-21:-1]})
+        assert faults(found) == [("eigenvalues", cause)]
+
+
+def test_one_photo_left_out_of_the_fit_shows(reader, data):
+    fitted = PCA(20, svd_solver="full").fit(data["X_train"][:-1] * 1.0)
+    assert faults(check(reader, {"eigenfaces": fitted.components_})) == [("eigenfaces", None)]
+
+
+def test_the_svm_that_the_task_describes_passes(reader, data):
+    results = run(data)
+    W, T = results["weights"], (data["X_test"] - results["mean"]) @ results["eigenfaces"].T
+    scale = np.sqrt((W**2).sum(axis=1).mean())
+    svm = LinearSVC(C=10, dual=False).fit(W / scale, data["y_train"])
+    assert "LinearSVC(C=10, dual=False)" in reader.page(f"{SAMPLE}/check", classifier="svm")
+    found = check(reader, results | {"predictions": svm.predict(T / scale)}, classifier="svm")
+    assert faults(found) == []

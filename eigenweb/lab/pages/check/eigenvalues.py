@@ -46,7 +46,6 @@ def judge(theirs: Floats, lab: Reference, earlier: Earlier) -> Finding:
         return Finding("ascending" if is_rising else "unsorted")
     mistakes: dict[str, list[Floats]] = {
         "singular-values": [theirs**2],
-        "cov-of-photos": [theirs * (lab.mean.size - 1) / (lab.data.training - 1)],
         "variance-shares": [
             theirs * whole / per
             for whole in (lab.basis.total_variance, ours[: len(theirs)].sum())
@@ -56,18 +55,32 @@ def judge(theirs: Floats, lab: Reference, earlier: Earlier) -> Finding:
     for cause, undone in mistakes.items():
         if any(are_right(each) is not None for each in undone):
             return Finding(cause)
+    by_pixels = theirs * (lab.mean.size - 1) / (lab.data.training - 1)
+    if _conventions(by_pixels, ours, _ROUNDING * ours + lab.noise, lab) is not None:
+        return Finding(measured="These are divided by the number of pixels. Divide by n − 1.")
+    levelled = _levelled_eigenvalues(lab)
+    if _conventions(by_pixels, levelled, _ROUNDING * levelled + lab.noise, lab) is not None:
+        return Finding("cov-of-photos")
     if (
         _conventions(theirs, lab.basis.eigenvalues, EXACT * lab.basis.eigenvalues, lab) is not None
         and lab.data.task.skip
     ):
         return Finding("not-skipped")
     count = min(len(theirs), len(ours))
-    scale = theirs[0] / ours[0] if are_right(theirs[:1]) is not None else 1
+    nearest = min(_factors(lab), key=lambda factor: abs(theirs[0] / factor - ours[0]))
+    scale = nearest if np.isclose(theirs[0] / nearest, ours[0], EXACT) else 1
     j = int((np.abs(theirs[:count] - scale * ours[:count]) > scale * slack[:count]).argmax())
     return Finding(
         measured=f"Number {j + 1} is {printed(theirs[j])}, but the training photos' variance along "
         f"that eigenface is {printed(scale * ours[j])}."
     )
+
+
+def _levelled_eigenvalues(lab: Reference) -> Floats:
+    """Those of the centred photos, once each has lost its own mean too."""
+    values = lab.basis.eigenvalues
+    flat = np.sqrt(values * lab.mean.size) * lab.basis.components.mean(axis=(1, 2))
+    return np.linalg.eigvalsh(np.diag(values) - np.outer(flat, flat))[::-1]
 
 
 def _slack(lab: Reference, earlier: Earlier, count: int) -> Floats:

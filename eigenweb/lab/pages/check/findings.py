@@ -48,7 +48,8 @@ CAUSES = {
     "other-classifier": "These follow from another classifier than the task's.",
     "off-by-one": "The labels are off by one. People count from 1: answer with y_train[nearest].",
     "row-numbers": "These are rows of X_train. Answer with y_train[nearest].",
-    "test-labels": "These are the test photos' true people, and not what the classifier answers.",
+    "test-labels": "These are the true people, and not what the classifier answers. Classify the "
+    "weights of X_test.",
 }
 SCALE = "Your grey levels run from 0 to 1."
 COLUMNS = "You keep in columns what the lab keeps in rows."

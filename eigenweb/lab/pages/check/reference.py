@@ -84,7 +84,7 @@ class Reference:
         return Spread(variances, np.linalg.norm(turned - variances[:, None] * units, axis=1))
 
     def are_eigenvectors(self, spread: Spread) -> Flags:
-        return spread.residuals <= EXACT * spread.variances + self.noise
+        return spread.residuals <= _rounding(spread.variances) + self.noise
 
     def leeway(self, count: int) -> Floats:
         """For each of so many eigenfaces, the residual that estimating them may leave."""
@@ -99,9 +99,14 @@ class Reference:
         eigenvector from a later place does not pass for one.
         """
         values = self.eigenvalues[: len(spread.variances)]
-        is_near = spread.residuals <= EXACT * values + self.leeway(len(values)) + self.noise
+        is_near = spread.residuals <= _rounding(values) + self.leeway(len(values)) + self.noise
         shortfall = np.abs(values - spread.variances)
         return is_near & (shortfall <= EXACT / 2 * values + 2 * spread.residuals + self.noise)
+
+
+def _rounding(variances: Floats) -> Floats:
+    """Every solver finds the first three best. So there, one missing photo in hundreds shows."""
+    return np.asarray(EXACT * variances / np.where(np.arange(len(variances)) < 3, 2, 1))
 
 
 def project(photos: Bytes, prepare: Prepare, directions: Array) -> Floats:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from eigenweb.core.matching import svm
 from eigenweb.core.parsing import Share
 from eigenweb.core.recipe import Recipe
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
@@ -9,6 +10,10 @@ from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON
 
 _CHOICES = "components", "skip", "distance", "classifier", "size", "lighting"
+_CLASSIFIERS = {
+    "nearest": "nearest photo",
+    "svm": f"LinearSVC(C={svm.C:g}, dual=False), on weights scaled to a mean square length of 1",
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,6 @@ class Task:
             "Components": f"{count}{' of the variance' * ('%' in str(count))}"
             + f", after skipping {self.skip}" * bool(self.skip),
             "Distance": self.distance.capitalize(),
-            "Classifier": self.classifier.replace("nearest", "nearest photo"),
+            "Classifier": _CLASSIFIERS.get(self.classifier, self.classifier),
             "Split": self.split.replace("galleries", "the two galleries"),
         }
