@@ -42,7 +42,8 @@ class Job:
         self.cores = scheduler.cores if owner is None else 1  # others must share them
         self._scheduler = scheduler
         self._place: threading.Event | None = None  # while it runs, or waits to
-        self._since = 0.0
+        # Its later steps keep its place. Or else a whole class's half-done work is held at once.
+        self._arrived, self._since, self._worked = time.monotonic(), 0.0, 0.0
 
     @property
     def student_id(self) -> str | None:
@@ -52,8 +53,10 @@ class Job:
         """Heavy work calls this often: it is where a job is cancelled or gives way."""
         self.share = share
         self._check_wanted()
-        has_run_long = self._place and time.monotonic() - self._since > _SLICE_SECONDS
-        if has_run_long and self._scheduler.is_wanted():
+        now = time.monotonic()
+        self._worked, self._since = self._worked + bool(self._place) * (now - self._since), now
+        if self._place and self._worked > _SLICE_SECONDS and self._scheduler.is_wanted():
+            self._arrived, self._worked = now, 0.0
             self._leave()
             self._join()
 
@@ -82,7 +85,7 @@ class Job:
             self._join()
 
     def _join(self) -> None:
-        self._place = self._scheduler.join(self.owner)
+        self._place = self._scheduler.join(self.owner, self._arrived)
         while not self._place.wait(0.25):
             self._check_wanted()
         self._since = time.monotonic()

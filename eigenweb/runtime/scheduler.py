@@ -21,13 +21,13 @@ class Scheduler:
     def __init__(self, cores: int) -> None:
         self.cores = cores
         self._lock = threading.Lock()
-        self._waiting: dict[threading.Event, Owner] = {}
+        self._waiting: dict[threading.Event, tuple[float, Owner]] = {}
         self._running: Counter[Owner] = Counter()
 
-    def join(self, owner: Owner) -> threading.Event:
-        """A place at the back of the queue. It is set when the work may run."""
+    def join(self, owner: Owner, arrived: float) -> threading.Event:
+        """A place behind those who arrived earlier. It is set when the work may run."""
         with self._lock:
-            self._waiting[place := threading.Event()] = owner
+            self._waiting[place := threading.Event()] = arrived, owner
             self._admit()
         return place
 
@@ -41,7 +41,7 @@ class Scheduler:
         return bool(self._waiting)
 
     def _admit(self) -> None:
-        for place, owner in list(self._waiting.items()):
+        for place, (_, owner) in sorted(self._waiting.items(), key=lambda each: each[1][0]):
             of_class = self._running.total() - self._running[None]
             has_room = not self._running[owner] and of_class < self.cores
             if self._running[None] < _TEACHERS_CAP if owner is None else has_room:

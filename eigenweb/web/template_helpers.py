@@ -209,10 +209,5 @@ def _version(name: str) -> int:
 
 
 def _url(path: str, values: dict[str, Any]) -> str:
-    query = "&".join(_pair(name, str(text)) for name, text in values.items() if text is not None)
+    query = urlencode({name: text for name, text in values.items() if text is not None}, safe=":,/")
     return f"{path}?{query}" if query else path
-
-
-@functools.lru_cache(maxsize=256)  # a page repeats its recipe in dozens of links
-def _pair(name: str, text: str) -> str:
-    return urlencode({name: text}, safe=":,/")

@@ -66,7 +66,7 @@ jaffe/KA.AN1.39.tiff=KA; jaffe/KL.HA2.159.tiff=KL
 Ada Lovelace.jpg=Ada Lovelace
 Ada Lovelace 2.jpg=Ada Lovelace; ada_lovelace (3).JPG=Ada Lovelace; Ada Lovelace - Copy.png=Ada Lovelace
 choir/Ada Lovelace.jpg=Ada Lovelace; choir/Alan Turing.jpg=Alan Turing
-choir/ada1.jpg=ada; choir/ada2.jpg=ada; choir/bob_1.jpg=bob; choir/bob_smiling.jpg=bob
+choir/ada1.jpg=ada; choir/ada2.jpg=ada; choir/bob_1.jpg=bob; choir/bob_2.jpg=bob
 01 Ada Lovelace.jpg=Ada Lovelace; 02 Alan Turing.jpg=Alan Turing
 ada_train_1.jpg=ada|training; ada_test_1.jpg=ada|test
 张三_1.jpg=张三; Иван 2.jpg=Иван; अनीता_1.jpg=अनीता; O'Neil-Smith 3.jpg=O'Neil-Smith

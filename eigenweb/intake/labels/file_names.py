@@ -39,12 +39,7 @@ def people_in(stems: list[str]) -> list[str | None]:
             people.append(code[0])
         else:
             people.append(pair[1] if pair and not counting else _name_in(stem))
-    # Beside bob_1, bob_smiling is bob too.
-    numbered = {p for p, stem in zip(people, stems, strict=True) if p != stem}
-    return [
-        first if person == stem and (first := stem.partition("_")[0]) in numbered else person
-        for person, stem in zip(people, stems, strict=True)
-    ]
+    return people
 
 
 def _name_in(stem: str) -> str | None:

@@ -4,7 +4,6 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from difflib import SequenceMatcher
 from typing import Any
 
 import numpy as np
@@ -124,21 +123,10 @@ def _candidates(stack: Stack, stacks: list[Stack], others: list[Variable]) -> li
         if (labels := _labels(other, stack.photos)) is not None and not _as_galleries(
             other, stack.photos
         ):
-            # X1 goes with y1, and orl_faces with orl_target.
-            shared = (
-                SequenceMatcher(None, faces.title.lower(), other.title.lower())
-                .find_longest_match()
-                .size
-            )
-            ends_alike = faces.title[-1:].lower() == other.title[-1:].lower()
-            affinity = (shared if shared > 2 else 0) + ends_alike if len(stacks) > 1 else 0
-            fit = (
-                other.file != faces.file,
-                its_gallery != gallery,
-                rank == words.UNNAMED,
-                -affinity,
-                rank,
-            )
+            # X1 goes with y1. Where the names say less than that, the user is asked.
+            is_its_own = re.findall(r"\d+", faces.title) == re.findall(r"\d+", other.title)
+            is_beside, is_named = other.file == faces.file, rank != words.UNNAMED
+            fit = not is_beside, its_gallery != gallery, not is_named, not is_its_own, rank
             ranked[fit].setdefault(labels.tobytes(), other)
     return list(ranked[min(ranked)].values()) if ranked else []
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -50,31 +49,19 @@ def find(
     variables: list[Variable], shape: str | None
 ) -> tuple[list[Stack], list[Skipped], UnclearError | None]:
     """The stacks among one folder's variables, those left out, and any question about a shape."""
-    folded = [_fold(variable, shape) for variable in variables]
-    # One person's few photos may not show their shape, or which way is up. The others' do.
-    votes = Counter(each.layouts[0].shape for each in folded if each.certain)
-    usual = {_pixels(known): known for known, _ in reversed(votes.most_common())}
     stacks, singles, left_out, question = list[Stack](), list[Stack](), [], None
-    for variable, own in zip(variables, folded, strict=True):
-        known = next(
-            (usual[n] for each in own.layouts if (n := _pixels(each.shape)) in usual), None
-        )
-        if (
-            known
-            and not (own.certain and own.layouts[0].shape == known)
-            and (not own.certain or math.prod(own.layouts[0].pictures.shape[:-3]) < 100)
-        ):
-            own = again if (again := _fold(variable, known)).certain else own
+    for variable in variables:
+        own = _fold(variable, shape)
         single = shapes.single_picture(variable.array)
         if single is not None and not (own.certain and variable.array.ndim == 2):
             singles.append(Stack(variable, single))
-        elif own.certain:
+        elif own.certain or (own.layouts and _is_derived(variable)):
             stack = Stack(variable, own.layouts[0].pictures, own.columns)
             if reason := _why_not(stack, stacks):
                 left_out.append(_left_out(variable, reason))
             else:
                 stacks.append(stack)
-        elif own.layouts and not _is_one_hot(variable.array) and not _is_derived(variable):
+        elif own.layouts and not _is_one_hot(variable.array):
             choices = {
                 each.shape: Stack(variable, each.pictures).previews()
                 for each in own.layouts[:_CHOICES]
@@ -145,7 +132,3 @@ def _is_derived(variable: Variable) -> bool:
 
 def _is_one_hot(array: NDArray[Any]) -> bool:
     return array.ndim == 2 and np.count_nonzero(array) in array.shape
-
-
-def _pixels(shape: str) -> int:
-    return math.prod(map(int, re.findall(r"\d+", shape)))
