@@ -33,7 +33,9 @@ def friends(photos: FaceSet, people: int, recipe: Recipe, are_found: bool) -> li
         named[~scored.known],
         refused[~scored.known],
     )
-    return [f"{each.mean():.1%}" if len(each) else "" for each in shares]
+    # As if half of the queries were strangers.
+    right = shares[0].mean() / (named[scored.known].mean() + shares[2].mean() or np.nan)
+    return [*(f"{each.mean():.1%}" for each in shares), "" if np.isnan(right) else f"{right:.1%}"]
 
 
 def non_faces(photos: FaceSet, trains: Flags, seed: int, data: Path) -> list[str]:
@@ -62,6 +64,7 @@ def main(data: Path) -> None:
         "Friends called strangers",
         "Strangers named",
         "Strangers called strangers",
+        "Names that are right",
     )
     for name, sizes in [("georgia-tech", (2, 3, 5, 8)), ("lfw", (2, 3, 5, 10, 30))]:
         photos = face_sets.found(data, name)

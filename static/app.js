@@ -69,11 +69,35 @@ document.addEventListener("htmx:afterSwap", () => {
   }
 });
 
-// A typed threshold is in the units of one distance, on one kind of face.
-document.addEventListener("change", ({ target }) => {
-  const threshold = target.form?.elements.threshold;
-  if (threshold && ["distance", "size", "lighting"].includes(target.name)) threshold.value = "";
-}, true);
+// Some values hold only beside others, as a threshold does for one model.
+for (const kind of ["input", "change"]) {
+  document.addEventListener(kind, ({ target }) => {
+    const name = target.dataset.sets ?? target.name;
+    for (const box of target.form?.querySelectorAll(`[data-of~="${CSS.escape(name)}"]`) ?? []) box.value = "";
+  }, true);
+}
+
+// Leaving a box sends its value. A link that is pressed then must first learn that value too.
+let pressed, wanted;
+const isUpdating = () => document.querySelector("#result.htmx-request");
+function follow(link) {
+  const isTwin = (each) => each.pathname === link.pathname && each.textContent === link.textContent;
+  (link.isConnected ? link : [...document.querySelectorAll("a[href]")].find(isTwin))?.click();
+}
+document.addEventListener("pointerdown", ({ target, button }) => (pressed = !button && target.closest("a[href]")));
+document.addEventListener("pointerup", () => pressed && !pressed.isConnected && follow(pressed));
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || !isUpdating() || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  wanted = link;
+});
+document.addEventListener("htmx:afterRequest", ({ detail }) => setTimeout(() => {
+  if (!wanted || isUpdating()) return;
+  const link = wanted;
+  wanted = null;
+  if (detail.xhr.status < 400) follow(link);
+}));
 
 // A file that was mended and chosen again has the same name, which is no change to the browser.
 document.addEventListener("htmx:afterRequest", ({ target }) => {

@@ -47,19 +47,18 @@ document.addEventListener("keydown", (event) => {
 });
 
 // Play moves a slider to its end, slowly at first. It waits for each result before the next.
-let playing;
 document.addEventListener("click", ({ target: button }) => {
   if (!button.dataset?.play) return;
   const slider = document.querySelector(`[data-sets="${button.dataset.play}"], #${button.dataset.play}[type=range]`);
   const show = (on) => {
-    clearInterval(playing);
+    clearInterval(button.playing);
     button.setAttribute("aria-pressed", on);
     button.textContent = on ? "Pause" : "Play";
   };
   if (button.getAttribute("aria-pressed") === "true") return show(false);
   show(true);
   let next = button.paused === slider.value ? +slider.value : +slider.min;
-  playing = setInterval(() => {
+  button.playing = setInterval(() => {
     if (document.querySelector("#result.htmx-request")) return;
     slider.value = next;
     slider.dispatchEvent(new Event("input", { bubbles: true }));

@@ -108,8 +108,7 @@ const FIGURES = {
     let isRevealed = false, isAsking = false, isStale = false;
     const turn = withLine(figure, (points) => {
       const [variance, error] = ["along", "off"].map((side) => sum(points.map((p) => p[side] ** 2)) / (points.length - 1));
-      const [kept, whole] = [variance, variance + error].map(Math.round);
-      for (const [name, value] of Object.entries({ variance: kept, error: whole - kept, sum: whole })) figure.show(name, value);
+      for (const [name, value] of Object.entries({ variance, error, sum: variance + error })) figure.show(name, value.toFixed(1));
       set(figure.part(".shares .kept"), { width: (100 * variance) / (variance + error) });
       const isFound = Math.abs(Math.sin(((slider.value - best) * Math.PI) / 180)) < 0.06;
       figure.show("hint", isRevealed ? "Now drag the points." : isFound ? "You found it." : "Can you make the error smaller?");
@@ -129,21 +128,26 @@ const FIGURES = {
       }
       isAsking = false;
     }
-    function move(dot, [cx, cy]) {
-      set(dot, { cx, cy });
+    // One point among forty has too little weight to turn the line, so its neighbours come along.
+    function handful(dot) {
+      const [x, y] = placeOf(dot), offsets = dots.map((each) => [each, placeOf(each)[0] - x, placeOf(each)[1] - y]);
+      return offsets.sort((a, b) => Math.hypot(a[1], a[2]) - Math.hypot(b[1], b[2])).slice(0, 8);
+    }
+    function move(held, [x, y]) {
+      for (const [dot, dx, dy] of held) set(dot, { cx: within(x + dx, 6, 394), cy: within(y + dy, 6, 394) });
       turn(+slider.value);
       follow();
     }
     button.onclick = () => {
-      slider.disabled = isRevealed = !isRevealed;
+      isRevealed = !isRevealed;
       button.textContent = isRevealed ? "Start again" : "Show the best line";
       dots.forEach((dot, n) => set(dot, { cx: home[n][0], cy: home[n][1] }));
       const movable = { tabindex: 0, role: "application", "aria-label": "A point. Arrow keys move it." };
       for (const dot of dots.slice(0, 3)) isRevealed ? set(dot, movable) : Object.keys(movable).forEach((name) => dot.removeAttribute(name));
       turn(isRevealed ? best : best + 70);
     };
-    figure.onDrag((place) => (isRevealed ? move.bind(null, figure.nearest(dots, place)) : turn));
-    figure.onArrows(move);
+    figure.onDrag((place) => (isRevealed ? move.bind(null, handful(figure.nearest(dots, place))) : turn));
+    figure.onArrows((dot, place) => move(handful(dot), place));
     turn(best + 70);
   },
 

@@ -22,9 +22,7 @@ def matches(found: list[Match]) -> str:
     lines = []
     for match in found:
         who = match.person or "an unlabelled photo"
-        named = {"near": f", {who}", "between": f", probably {who}"}.get(
-            str(match.reason), f" (nearest: {who})"
-        )
+        named = f", {who}" if match.verdict == "known" else f" (nearest: {who})"
         missed = " (no face was found in it)" if match.query.framed == "missed" else ""
         lines.append(f"{match.query.name}: {str(match.verdict).replace('_', ' ')}{named}{missed}")
         lines += [

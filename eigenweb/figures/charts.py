@@ -1,7 +1,7 @@
 """A chart as numbers. `drawing` turns it into a picture."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -36,15 +36,19 @@ class Chart:
     percent: bool = False
     log_y: bool = False
     mark: tuple[float, str] | None = None  # a labelled vertical line
+    # Further columns of its CSV, each with a value for each x. They are not drawn.
+    columns: tuple[Series, ...] = field(default=(), compare=False, metadata={"json": False})
 
     def csv(self) -> bytes:
         y_label = f"{self.y_label} (%)" if self.percent else self.y_label
         rows = (
-            (series.label, x, y, *series.photos[n : n + 1])
+            (series.label, x, y, *series.photos[n : n + 1], *(c.y[n] for c in self.columns))
             for series in self.series
             for n, (x, y) in enumerate(zip(series.x, series.y, strict=True))
         )
-        more = ["Photo"] * any(series.photos for series in self.series)
+        more = ["Photo"] * any(series.photos for series in self.series) + [
+            c.label for c in self.columns
+        ]
         return to_csv([("Series", self.x_label, y_label, *more), *rows])
 
     def without_faces(self) -> "Chart":

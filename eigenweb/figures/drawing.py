@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import threading
 import warnings
 from typing import Any
@@ -110,10 +111,19 @@ def _plot(axes: Axes, chart: Chart, kind: str) -> None:
             ha="left" if side > 0 else "right",
         )
     if len(drawn) > 1:
-        labels = lettering.labels([series.label for series in chart.series], kind)
-        look = {"borderpad": 0, "columnspacing": 1, "labelspacing": 0.1, "handletextpad": 0.4}
-        size = 10 if len(drawn) < 4 else 7.5
-        axes.legend(drawn, labels, loc=(0, 1.01), ncols=4, fontsize=size, **look)
+        _legend(axes, drawn, lettering.labels([series.label for series in chart.series], kind))
+
+
+def _legend(axes: Axes, handles: list[Any], labels: list[str], **look: Any) -> None:
+    """Above the plot, in as many rows as its names need."""
+    size, (width, height) = 9 if len(labels) < 4 else 7.5, np.array(axes.figure.bbox.size) * 0.72
+    # In ems. A browser's font may be wider than the one that matplotlib measures.
+    widest = 3.5 + max(sum(0.62 if ord(c) < 0x2E80 else 1 for c in each) for each in labels)
+    columns = max(1, min(int(0.82 * width / (widest * size)), len(labels)))
+    rows = math.ceil(len(labels) / columns)
+    axes.figure.subplots_adjust(top=min(0.9, 0.96 - 1.25 * rows * size / height))
+    look |= {"borderpad": 0, "columnspacing": 1, "labelspacing": 0.1, "handletextpad": 0.4}
+    axes.legend(handles, labels, loc=(0, 1.01), ncols=columns, fontsize=size, **look)
 
 
 def _scale(axes: Axes, chart: Chart) -> None:
@@ -152,13 +162,11 @@ def _map(axes: Axes, chart: Chart, kind: str) -> None:
     """Photos at their places, each framed in the colour of its group."""
     groups = list(dict.fromkeys(series.group for series in chart.series))
     colours = ["#8b8d93", *_COLOURS, "#b3261e"]
-    for number, (group, label) in enumerate(
-        zip(groups, lettering.labels(groups, kind), strict=True)
-    ):
+    for number, group in enumerate(groups):
         members = [series for series in chart.series if series.group == group]
         x, y = ([at for each in members for at in getattr(each, axis)] for axis in "xy")
         colour = colours[number % len(colours)]
-        axes.plot(x, y, "s", color=colour, markersize=3, label=label)
+        axes.plot(x, y, "s", color=colour, markersize=3)
         for series in members:
             for *at, data in zip(series.x, series.y, series.pictures, strict=False):
                 if data:
@@ -166,7 +174,7 @@ def _map(axes: Axes, chart: Chart, kind: str) -> None:
                     box = OffsetImage(np.asarray(face), zoom=22 / face.height)
                     frame = {"edgecolor": colour, "linewidth": 1.5}
                     axes.add_artist(AnnotationBbox(box, (at[0], at[1]), pad=0, bboxprops=frame))
-    axes.legend(loc=(0, 1.01), ncols=5, markerscale=3, borderpad=0)
+    _legend(axes, list(axes.lines), lettering.labels(groups, kind), markerscale=3)
 
 
 def _grid(axes: Axes, chart: Chart, kind: str) -> None:

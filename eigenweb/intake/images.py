@@ -80,6 +80,11 @@ def decode(data: bytes, name: str) -> Picture:
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except UnidentifiedImageError:
+        if _are_bare_pixels(data):
+            raise BadInputError(
+                f"{name} seems to be {len(data):,} pixels with no header to give their width. Save "
+                "it as PGM or PNG, or save all such files as the rows of one .npy or .mat."
+            ) from None
         doubt = ", but text" if is_text(data[:1000]) else ", or its start is damaged"
         raise BadInputError(
             f"{name} is not an image{doubt}; use a JPEG, PNG, PGM, GIF, BMP, "
@@ -118,6 +123,13 @@ def size_within(size: tuple[int, int], side: int) -> tuple[int, int]:
     """`size`, reduced in proportion if it exceeds `side`."""
     scale = side / max(*size, side)
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _are_bare_pixels(data: bytes) -> bool:
+    """Neighbouring pixels are alike, and neighbouring bytes of anything packed are not."""
+    levels = np.frombuffer(data[:100_000], np.uint8).astype(float)
+    is_smooth = len(levels) >= 64 and np.abs(np.diff(levels)).mean() < 0.35 * levels.std()
+    return bool(is_smooth and len(np.unique(levels)) > 32)
 
 
 def _open(data: bytes, name: str) -> Image.Image:

@@ -115,7 +115,10 @@ def read(
 
 def _finished(step: _Step) -> tuple[float, Item | UnclearError]:
     done, item = step
-    return done, item() if callable(item) else item
+    item = item() if callable(item) else item
+    if isinstance(item, IncomingPhoto) and "mask" in item.name.lower() and item.image.getcolors(2):
+        item = Skipped(item.name, f"{item.name} is a mask in two colours, and not a photo.")
+    return done, item
 
 
 def _decoded(manifests: Manifests, name: str, data: bytes) -> Item:

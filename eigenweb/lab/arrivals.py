@@ -133,6 +133,12 @@ def without_repeats(
     return fresh, repeats
 
 
+def brought_again(new: Iterable[Photo], present: Iterable[Photo]) -> list[int]:
+    """The ids of the present photos that the new ones repeat."""
+    places = {(photo.digest, photo.person, photo.gallery) for photo in new}
+    return [p.id for p in present if (p.digest, p.person, p.gallery) in places]
+
+
 def without_classmates(new: list[Photo], present: list[Photo]) -> tuple[list[Photo], list[Skipped]]:
     """In a class collection, one picture belongs to one student."""
     owners = {photo.digest: photo.student_id for photo in present}

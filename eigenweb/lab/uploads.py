@@ -21,6 +21,7 @@ class Choices:
     people: str | None = None  # the rule that says who is who
     answers: Answers = field(default_factory=Answers)
     camera: bool = False  # taken with the page's own camera, so never ready-cropped
+    asked: str | None = None  # the import whose question `answers` settles
 
     @classmethod
     def parse(cls, params: Params) -> "Choices":
@@ -43,6 +44,7 @@ class Upload:
         self.files: list[NamedFile] = []
         self.choices = Choices()
         self.question: UnclearError | None = None
+        self.answered_by: str | None = None  # an import
 
     def add(self, name: str, path: Path) -> None:
         self.files.append(NamedFile(name, path))

@@ -19,6 +19,8 @@ from eigenweb.threads import CORES, using
 T = TypeVar("T")
 
 _UNWATCHED_SECONDS, _UNCLAIMED_SECONDS = 5, 60
+# Background work counts as this much later. Or else a save waits 8 s behind a class's imports.
+_BACKGROUND_DELAY = 30
 _SLICE_SECONDS = 1  # After this, long work goes to the back of the queue if others wait.
 
 
@@ -30,7 +32,9 @@ class PendingError(Exception):
 
 
 class Job:
-    def __init__(self, scheduler: Scheduler, owner: Owner, scope: str, key: Hashable) -> None:
+    def __init__(
+        self, scheduler: Scheduler, owner: Owner, scope: str, key: Hashable, delay: float
+    ) -> None:
         self.id = secrets.token_urlsafe(9)
         self.owner, self.scope, self.key = owner, scope, key
         self.title = "Waiting"
@@ -40,7 +44,7 @@ class Job:
         self.watchers = 0
         self.last_watched = math.inf  # an import goes on with nobody watching
         self.cores = scheduler.cores if owner is None else 1  # others must share them
-        self._scheduler = scheduler
+        self._scheduler, self._delay = scheduler, delay
         self._place: threading.Event | None = None  # while it runs, or waits to
         # Its later steps keep its place. Or else a whole class's half-done work is held at once.
         self._arrived, self._since, self._worked = time.monotonic(), 0.0, 0.0
@@ -85,7 +89,7 @@ class Job:
             self._join()
 
     def _join(self) -> None:
-        self._place = self._scheduler.join(self.owner, self._arrived)
+        self._place = self._scheduler.join(self.owner, self._arrived + self._delay)
         while not self._place.wait(0.25):
             self._check_wanted()
         self._since = time.monotonic()
@@ -117,8 +121,15 @@ class Jobs:
         self._alive: set[Job] = set()
         self._answers: dict[Hashable, Job] = {}  # asked for through `answer`, not yet handed over
 
-    def start(self, owner: Owner, scope: str, key: Hashable, work: Callable[[Job], Any]) -> Job:
-        job = Job(self._scheduler, owner, scope, key)
+    def start(
+        self,
+        owner: Owner,
+        scope: str,
+        key: Hashable,
+        work: Callable[[Job], Any],
+        delay: float = _BACKGROUND_DELAY,
+    ) -> Job:
+        job = Job(self._scheduler, owner, scope, key, delay)
         with self._lock:
             theirs = Counter(each.cancelled for each in self._alive if each.owner == owner)
             if owner is not None and theirs.total() >= 2 * settings.JOBS_PER_VISITOR:
@@ -147,7 +158,7 @@ class Jobs:
         with self._lock:
             job = self._answers.get(key)
             if job is None or job.cancelled:
-                job = self._answers[key] = self.start(owner, scope, key, work)
+                job = self._answers[key] = self.start(owner, scope, key, work, delay=0)
             job.watchers += 1
         finished = futures.wait([job.outcome], 0.25 if patience is None else patience).done
         while not finished and patience is None and not has_left():

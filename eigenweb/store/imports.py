@@ -1,6 +1,7 @@
 """Imports: the state and report of each upload."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from eigenweb.store.database import Database
@@ -36,6 +37,25 @@ def end(db: Database, import_id: str, state: str, report: dict[str, Any]) -> Non
         )
 
 
+def note_repeats(db: Database, import_id: str, photo_ids: Iterable[int]) -> None:
+    with db.write() as sql:
+        sql.executemany(
+            "INSERT OR IGNORE INTO repeats VALUES (?, ?)", [(n, import_id) for n in photo_ids]
+        )
+
+
+def heirs(db: Database, import_id: str) -> dict[int, str]:
+    """For each of its photos that another import brought too: that import."""
+    with db.read() as sql:
+        rows = sql.execute(
+            "SELECT photo_id, min(imports.id) FROM repeats JOIN photos ON photos.id = photo_id"
+            " JOIN imports ON imports.id = repeats.import_id"
+            " WHERE photos.import_id = ?1 AND imports.id != ?1 AND state = 'done' GROUP BY 1",
+            [import_id],
+        )
+        return dict(rows)
+
+
 def amend(db: Database, import_id: str, changes: dict[str, Any]) -> None:
     with db.write() as sql:
         sql.execute(
@@ -65,16 +85,16 @@ def latest(db: Database, collection_id: str, student_id: str | None) -> str | No
     return str(row[0]) if row else None
 
 
-def live(db: Database, collection_id: str, student_id: str | None) -> list[str]:
-    """Those that are running or still have photos, newest first."""
+def live(db: Database, collection_id: str, student_id: str | None) -> dict[str, int]:
+    """Those that are running or still have photos, newest first, and how many."""
     with db.read() as sql:
         rows = sql.execute(
-            "SELECT id FROM imports WHERE collection_id = ? AND student_id IS ? AND (state ="
-            " 'running' OR EXISTS (SELECT 1 FROM photos WHERE import_id = imports.id))"
+            "SELECT id, (SELECT count(*) FROM photos WHERE import_id = imports.id) AS held FROM"
+            " imports WHERE collection_id = ? AND student_id IS ? AND (state = 'running' OR held)"
             " ORDER BY rowid DESC",
             [collection_id, student_id],
         )
-        return [each for (each,) in rows]
+        return dict(rows)
 
 
 def erase(db: Database, collection_id: str, student_id: str | None) -> None:

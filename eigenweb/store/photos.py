@@ -1,7 +1,7 @@
 """Photos: their labels and their pixels."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from eigenweb.store.database import Database
@@ -105,8 +105,8 @@ def publish(db: Database, collection_id: str, photos: Iterable[Photo]) -> None:
         )
 
 
-def change(db: Database, column: str, values: dict[int, str | None]) -> None:
-    """Set the `person`, `stated`, `gallery` or `crop` of each photo id."""
+def change(db: Database, column: str, values: Mapping[int, str | None]) -> None:
+    """Set the `person`, `stated`, `gallery`, `crop` or `import_id` of each photo id."""
     with db.write() as sql:
         sql.executemany(
             f"UPDATE photos SET {column} = ? WHERE id = ?",

@@ -5,9 +5,8 @@ from flask import Blueprint, Response, g, request, url_for
 from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures.text import plural
 from eigenweb.lab.access import Right
-from eigenweb.lab.galleries import browsing, editing, importer, who_is_who
+from eigenweb.lab.galleries import browsing, editing, importer, standing, who_is_who
 from eigenweb.lab.galleries import photo as photo_page
-from eigenweb.lab.galleries.who_is_who import WhoIsWho
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import parse_box
 from eigenweb.web.access import needs
@@ -25,19 +24,19 @@ def browse() -> Response:
     show = asked.choice("show", "photos", "faces")
     if "import" in asked:
         report = importer.status(lab(), g.visitor, g.collection, asked["import"])
-    shows_people = report and report.added and report.rule and Right.EDIT in g.rights
+    shows_people = Right.EDIT in g.rights
 
-    def read(source: StoredSource) -> tuple[browsing.Galleries, WhoIsWho | None]:
-        who = (
-            who_is_who.of(source, report.id, str(report.rule)) if report and shows_people else None
-        )
-        return browsing.browse(source, asked), who
+    def read(source: StoredSource) -> tuple[browsing.Galleries, dict[str, object]]:
+        more: dict[str, object] = {"report": report, "who": None}
+        if report and report.state == "done":
+            more["now"] = now = standing.of(source, report.id)
+            if shows_people and report.rule and now.training + now.test:
+                more["who"] = who_is_who.of(source, report.id, report.rule)
+        return browsing.browse(source, asked), more
 
-    result, who = work_on(read)
+    result, more = work_on(read)
     history = importer.history(lab(), g.visitor, g.collection)
-    return respond(
-        "galleries/browse.html", result, report=report, show=show, history=history, who=who
-    )
+    return respond("galleries/browse.html", result, 200, show=show, history=history, **more)
 
 
 @blueprint.post("/photos/edit")

@@ -48,14 +48,16 @@ def best_line() -> Response:
 @blueprint.post("/collections")
 @needs(Who.MEMBER)
 def create() -> Response:
-    made = collections.create(lab(), g.visitor, params().required_label("name"))
+    made = collections.create(
+        lab(), g.visitor, params().required_label("name"), params().get("once", "")
+    )
     return done(galleries_url(made.id), {"id": made.id, "name": made.name}, 201)
 
 
 @blueprint.post("/collections/<collection_id>/copy")
 @needs(Right.TAKE)
 def copy() -> Response:
-    made = collections.copy(lab(), g.visitor, g.collection)
+    made = collections.copy(lab(), g.visitor, g.collection, params().get("once", ""))
     return done(galleries_url(made.id), {"id": made.id, "name": made.name}, 201)
 
 

@@ -8,9 +8,10 @@ from flask import Blueprint, Response, g, request, url_for
 from eigenweb import settings
 from eigenweb.classroom import classes
 from eigenweb.errors import BadInputError
+from eigenweb.figures.text import plural
 from eigenweb.intake.photos import Answers
 from eigenweb.lab.access import Right
-from eigenweb.lab.galleries import importer, quotas, who_is_who
+from eigenweb.lab.galleries import importer, quotas, standing, who_is_who
 from eigenweb.lab.results import plain
 from eigenweb.lab.uploads import Choices, Upload
 from eigenweb.web.access import needs
@@ -69,8 +70,11 @@ def answer(import_id: str, field: str) -> Response:
 @needs(Right.EDIT)
 def people(import_id: str) -> Response:
     rule = importer.status(lab(), g.visitor, g.collection, import_id).rule or "stated"
-    if request.method == "POST":
-        who_is_who.relabel(lab(), g.collection, import_id, params().required_label("people"))
+    if request.method == "POST" and params().choice("joined", "together", "apart") == "apart":
+        standing.keep_apart(lab(), g.collection, import_id)
+    elif request.method == "POST":
+        keep = params().choice("by_hand", "keep", "replace") == "keep"
+        who_is_who.relabel(lab(), g.collection, import_id, params().required_label("people"), keep)
     elif wants_json():
         return respond("", work_on(lambda source: who_is_who.of(source, import_id, rule)))
     return done(galleries_url(g.collection.id, **{"import": import_id}))
@@ -80,9 +84,14 @@ def people(import_id: str) -> Response:
 @needs(Right.ADD)
 def undo(import_id: str) -> Response:
     back = galleries_url(g.collection.id)
-    if importer.status(lab(), g.visitor, g.collection, import_id).added:
-        detail = "The photos that it added will be deleted from this collection."
-        if page := asking("Undo this import?", detail, "Undo the import", back):
+    status = importer.status(lab(), g.visitor, g.collection, import_id)
+    if status.state == "done":
+        names = ", ".join(status.names) + " and more" * (status.people > len(status.names))
+        gone, staying = importer.undoing(lab(), import_id)
+        detail = f"{plural(len(gone), 'photo')} will be deleted from this collection."
+        detail += f" {staying:,} will stay: another import brought them too." * bool(staying)
+        question = f"Undo the import of {names or 'these photos'}?"
+        if page := asking(question, detail, "Undo the import", back):
             return page
     importer.undo(lab(), g.visitor, g.collection, import_id)
     return done(back)

@@ -17,7 +17,7 @@ from eigenweb.lab.galleries import editing, quotas
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models import fits
 from eigenweb.lab.models.stored_source import StoredSource
-from eigenweb.lab.pages import chart_files, downloads
+from eigenweb.lab.pages import chart_files, downloads, in_force
 from eigenweb.lab.pages import query as queries
 from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.lab.pages.check import results
@@ -27,13 +27,13 @@ from eigenweb.lab.pages.match import mirror
 from eigenweb.lab.pages.match.result import with_surroundings
 from eigenweb.lab.pages.query import query_of
 from eigenweb.lab.params import Params
-from eigenweb.lab.results import file_name
+from eigenweb.lab.results import Result, file_name
 from eigenweb.web import imports
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
+from eigenweb.web.links import collection_url, here, link
 from eigenweb.web.responses import asking, done, download, is_fragment, picture, respond
 from eigenweb.web.site import lab, params, wants_json, work_on
-from eigenweb.web.template_helpers import here, link
 
 blueprint = Blueprint("pages", __name__, url_prefix="/collections/<collection_id>")
 
@@ -47,9 +47,14 @@ def show(page: str) -> Response:
     if "chart" in asked:
         return _chart(page, asked)
     use_case = with_surroundings if page == "match" and not wants_json() else PAGES[page]
-    result = work_on(
-        lambda source: use_case(refits.ready(source), asked),
-        wait=is_fragment() and (page == "match/methods" or "verdict" in asked),
+    address = collection_url()
+
+    def compute(source: StoredSource) -> tuple[Result, dict[str, list[str]]]:
+        source.address = address
+        return use_case(refits.ready(source), asked), in_force.defaults(source, page, asked)
+
+    result, g.defaults = work_on(
+        compute, wait=is_fragment() and (page == "match/methods" or "verdict" in asked)
     )
     g.recipe = result.recipe
     response = respond(PAGES[page].template, result)
@@ -107,7 +112,7 @@ def keep() -> Response:
     asked = params()
     if "query" not in asked:
         raise BadInputError("query is missing. Upload a photo on the Match page first.")
-    query = work_on(lambda source: query_of(source, asked, fits.recipe_of(source, asked)))
+    query = work_on(lambda source: query_of(source, asked, fits.recipe_of(source, Params({}))))
     choices = imports.choices()
     import_id = queries.keep(lab(), g.visitor, g.collection, query, choices)
     return done(galleries_url(g.collection.id, gallery=choices.gallery, **{"import": import_id}))

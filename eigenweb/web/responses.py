@@ -24,8 +24,8 @@ from eigenweb.lab.held_queries import QueryGoneError
 from eigenweb.lab.results import plain
 from eigenweb.runtime.jobs import PendingError
 from eigenweb.web.guards import DOCUMENT_POLICY
+from eigenweb.web.links import here, link
 from eigenweb.web.site import wants_json
-from eigenweb.web.template_helpers import here, link
 
 # Python renders one page at a time anyway. Without a queue, a save would wait among them all.
 _rendering = threading.Semaphore(2)

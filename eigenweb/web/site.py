@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import parse_qsl
 
 from flask import Flask, current_app, g, request
 from werkzeug.datastructures import MultiDict
@@ -104,9 +105,10 @@ def joined(values: "MultiDict[str, str]") -> Params:
     box, split = ",".join(values.getlist("box")), Split.typed(*values.getlist("split")[:3] or [""])
     typed = values.to_dict() | {"box": box, "split": split}
     typed["person"] = "\n".join(filter(None, values.getlist("person")))  # the Map picks several
-    # A threshold is in the units of one distance. With JavaScript, the page empties its box.
-    if typed.get("threshold_of") not in (None, typed.get("distance")):
-        typed["threshold"] = ""
+    # A value may depend on others, which `NAME_of` lists. With JavaScript, its box is emptied.
+    for name in [name for name in typed if name.endswith("_of")]:
+        if any(typed.get(other, was) != was for other, was in parse_qsl(typed[name], True)):
+            typed[name.removesuffix("_of")] = ""
     return Params(typed)
 
 

@@ -1,4 +1,4 @@
-"""What templates can call: links that carry the recipe, pictures, numbers and source code."""
+"""What templates can call: pictures, numbers and source code."""
 
 import base64
 import functools
@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
-from urllib.parse import urlencode
 
 import numpy as np
 from flask import Flask, g, request
@@ -32,39 +31,25 @@ from eigenweb.figures.text import plural, to_html
 from eigenweb.intake.class_lists import ENCODINGS
 from eigenweb.lab.access import SAMPLE, Right
 from eigenweb.lab.galleries import quotas
+from eigenweb.lab.galleries.collections import new_id
 from eigenweb.lab.pages.catalogue import PAGES, TABS
 from eigenweb.lab.pages.evaluate import curves
-from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
-from eigenweb.web.site import ASSETS, joined, lab, site_of
-
-_QUERY_NAMES = ("photo", "query", "box")
-# Besides the recipe and the split, what follows the user among the pages of a tab.
-_CARRIED = {"match": _QUERY_NAMES, "reconstruct": _QUERY_NAMES}
+from eigenweb.lab.pages.match.find import MEASURES
+from eigenweb.web import links
+from eigenweb.web.site import ASSETS, lab, site_of
 
 
 def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
+    helpers: list[Any] = [asset, asset_text, maths_font, source, inline, mixture, kept, new_id]
     app.jinja_env.globals.update(
-        {
-            each.__name__: each
-            for each in (
-                asset,
-                asset_text,
-                maths_font,
-                link,
-                here,
-                state,
-                source,
-                inline,
-                mixture,
-                kept,
-            )
-        },
+        {each.__name__: each for each in [*helpers, links.link, links.here, links.state]},
+        links=links,
         site=site_of(app),
         settings=settings,
         recipes=recipe,
         curves=curves,
-        plan_names=PLAN_NAMES,
+        measures=MEASURES,
         default_methods=DEFAULT_METHODS,
         method_names=METHODS,
         pages=PAGES,
@@ -91,42 +76,6 @@ def install(app: Flask) -> None:
         local_time=lambda seconds: time.strftime("%Y-%m-%dT%H:%M", time.localtime(seconds)),
         data_url=pictures.data_url,
     )
-
-
-def state() -> dict[str, str]:
-    """The URL's parameters, with the recipe's defaults resolved where the page knows them."""
-    if "state" not in g:
-        g.state = dict(joined(request.args))
-        for name in ("expired", "verdict", "threshold_of"):  # these hold for one request
-            g.state.pop(name, None)
-        # A check must not take the default number of components for a stated one.
-        if "recipe" in g and (request.view_args or {}).get("page") != "check":
-            g.state |= g.recipe.typed()
-    known: dict[str, str] = g.state
-    return known
-
-
-def link(page: str = "", **changes: object) -> str:
-    """A URL in this collection, with the recipe and whatever else that page carries."""
-    carried = (*recipe.NAMES, *PLAN_NAMES, *_CARRIED.get(page.partition("/")[0], ()))
-    kept = {name: value for name, value in state().items() if name in carried}
-    return _url(
-        f"{request.script_root}/collections/{g.collection.id}/{page}".rstrip("/"), kept | changes
-    )
-
-
-def here(method: str | None = None, **changes: object) -> str:
-    """This view with some parameters changed; None takes one away."""
-    kept: dict[str, object] = dict(state())
-    if method:
-        stages = "features", "model", "distance"
-        own = dict.fromkeys(
-            ["threshold", *(n for n, row in recipe.CHOICES.items() if row.stage in stages)]
-        )
-        kept |= own | {"method": method}
-        if kept.get("vary") not in curves.varied_under(recipe.Recipe(method)):
-            kept |= {"vary": None, "at": None} if "vary" in kept else {}
-    return _url(request.script_root + request.path, kept | changes)
 
 
 @functools.cache
@@ -206,8 +155,3 @@ def crc(text: str) -> int:
 @functools.cache
 def _version(name: str) -> int:
     return crc(asset_text(name))
-
-
-def _url(path: str, values: dict[str, Any]) -> str:
-    query = urlencode({name: text for name, text in values.items() if text is not None}, safe=":,/")
-    return f"{path}?{query}" if query else path

@@ -36,7 +36,9 @@ def component_limit(n: int, d: int) -> int:
     return settings.LARGE_GALLERY_COMPONENTS if is_large else settings.COMPONENTS
 
 
-def gram_eigenpairs(A: Centred, components: int | Share | None, skip: int) -> Eigenpairs:
+def gram_eigenpairs(
+    A: Centred, components: int | Share | None, skip: int, settled: float
+) -> Eigenpairs:
     """The eigenpairs of AAᵀ that `components` and `skip` ask for.
 
     In a very large gallery a share is looked for only until it is known to need more than
@@ -45,11 +47,11 @@ def gram_eigenpairs(A: Centred, components: int | Share | None, skip: int) -> Ei
     size = min(A.rows.shape)
     if isinstance(components, Share) and size > settings.LARGE_GALLERY:
         for count in (100, component_limit(*A.rows.shape) + 1):
-            pairs = _iterate(A, skip + count)
+            pairs = _iterate(A, skip + count, settled)
             if _count_kept(A, pairs.values, components, skip) < count:
                 break
     elif isinstance(components, int) and size > max(LARGEST_FULL, 6 * (skip + components)):
-        pairs = _iterate(A, skip + components)
+        pairs = _iterate(A, skip + components, settled)
     else:
         pairs = _solve(A)
     kept = slice(skip, skip + _count_kept(A, pairs.values, components, skip))
@@ -74,7 +76,7 @@ def _solve(A: Centred) -> Eigenpairs:
     return Eigenpairs(values, vectors, vectors * values)
 
 
-def _iterate(A: Centred, count: int) -> Eigenpairs:
+def _iterate(A: Centred, count: int, settled: float) -> Eigenpairs:
     """The best `count` pairs within a small basis, which grows by whatever they still miss."""
     n, width = len(A.rows), count + SPARE
     block = _first_guess(A, width)
@@ -91,7 +93,7 @@ def _iterate(A: Centred, count: int) -> Eigenpairs:
         values, mixes = values[: count + SPARE], mixes[:, : count + SPARE]
         vectors, images = basis @ mixes, products @ mixes
         misses = images - vectors * values
-        slack = SETTLED * values + NEGLIGIBLE_IN_FLOAT32 * values[:1]
+        slack = settled * values + NEGLIGIBLE_IN_FLOAT32 * values[:1]
         unsettled = np.linalg.norm(misses, axis=0) > slack
         block = misses[:, unsettled][:, : n - basis.shape[1]]
         if not (unsettled[:count].any() and block.size):

@@ -8,7 +8,7 @@ from eigenweb import settings
 from eigenweb.core.arrays import Array, Ints, count_people
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.fast.centred import Centred
-from eigenweb.core.fast.eigenpairs import component_limit, descending_eigh
+from eigenweb.core.fast.eigenpairs import SETTLED, component_limit, descending_eigh
 from eigenweb.core.fast.pca import fit
 from eigenweb.core.lighting import to_bytes
 from eigenweb.core.methods.kernels import Kernel, kernel_pca
@@ -27,6 +27,7 @@ class PcaStep:
     skip: int = 0
     kernel: Kernel | None = None
     from_usual_face: bool = False  # Weights are measured from near the prior's usual face.
+    settled: float = SETTLED  # see `core.fast.pca.fit`
 
     def fit(self, rows: Array, labels: Ints) -> Eigenfaces:
         (n, d), wanted = rows.shape, self.components
@@ -36,13 +37,13 @@ class PcaStep:
             is_short = rows.dtype != np.uint8
             centre: Array = origin(0 if is_short else NEUTRAL, rows, count_people(labels))
             centre = centre if is_short else to_bytes(centre)
-            pca = fit(np.vstack([rows, centre])[:, None], wanted, self.skip)
+            pca = fit(np.vstack([rows, centre])[:, None], wanted, self.skip, self.settled)
             weights = pca.weights[:-1] - pca.weights[-1]
             pca = replace(pca, mean=centre[None].astype(float), weights=weights)
         elif self.kernel:
             pca = self._fit_kernel(rows, self.kernel)
         else:
-            pca = fit(rows[:, None], wanted, self.skip)
+            pca = fit(rows[:, None], wanted, self.skip, self.settled)
         _check_count(min(self.skip + len(pca.eigenvalues), n - 1), n, d)
         if self.skip and not len(pca.eigenvalues):
             raise UnfitGalleryError(

@@ -37,7 +37,9 @@ class Robust(Method):
         return self.prior.apply(features) if self.prior else features
 
     def pca_step(self, labels: Ints) -> PcaStep:
-        return PcaStep(self.components or LARGEST_OWN_CHOICE, self.skip, None, bool(self.prior))
+        step = PcaStep(self.components or LARGEST_OWN_CHOICE, self.skip, None, bool(self.prior))
+        # Its own 300 need only span most of the variance. Exact ones take 4 s for 3,600 photos.
+        return step if self.components else replace(step, settled=np.inf)
 
     def fit(self, rows: Array, labels: Ints, pca: Eigenfaces | None) -> Projection:
         assert pca

@@ -1,6 +1,7 @@
 """People from file names: the usual rule, and patterns such as `*_{person}.jpg`."""
 
 import fnmatch
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from eigenweb.intake.members import IMAGE_SUFFIX
 _COPY = re.compile(r"( ?\(\d+\)|( -)? copy( \d+)?)+$", re.IGNORECASE)
 _SEPARATORS = " _-.,#("
 _MOST_FIELDS = 5
+_EVEN = 0.7  # the share of photos in groups of one size
 
 
 def stem_of(path: str) -> str:
@@ -53,14 +55,27 @@ def _name_in(stem: str) -> str | None:
 
 
 def patterns_for(paths: list[str]) -> list[str]:
-    """A pattern for each field of the commonest kind of name, and one for its leading letters."""
-    separators = Counter(tuple(re.findall(r"[-_. ]+", path.rpartition("/")[2])) for path in paths)
-    usual = separators.most_common(1)[0][0][:_MOST_FIELDS]
-    fields = [
-        "".join(("{person}" if at == field else "*") + each for at, each in enumerate(usual)) + "*"
-        for field in range(len(usual))
-    ]
-    return [*fields, "{person}[0-9]*"]
+    """A pattern for each field of the commonest kind of name, and one for its leading letters.
+
+    Before them come the parts of a field that sort the names into groups of one size.
+    """
+    names = [re.split(r"([-_. ]+)", path.rpartition("/")[2]) for path in paths]
+    usual = Counter(tuple(parts[1::2]) for parts in names).most_common(1)[0][0]
+
+    def pattern(field: int, before: int = 0, after: int = 0) -> str:
+        own, ends = "?" * before + "{person}" + "?" * after, enumerate(usual[:_MOST_FIELDS])
+        return "".join((own if at == field else "*") + each for at, each in ends) + "*"
+
+    fields, even = range(len(usual[:_MOST_FIELDS])), dict[int, str]()
+    for field in fields:
+        texts = Counter(parts[2 * field] for parts in names if tuple(parts[1::2]) == usual)
+        for before, after in itertools.product(range(3), range(5)):
+            groups = Counter(text[before : -after or None] for text in texts.elements())
+            size, alike = Counter(groups.values()).most_common(1)[0]
+            if size > 1 and alike > 1 and size * alike >= _EVEN * len(paths) and "" not in groups:
+                even.setdefault(len(groups), pattern(field, before, after))
+    most_people = [even[count] for count in sorted(even, reverse=True)[:2]]
+    return [*most_people, *map(pattern, fields), "{person}[0-9]*"]
 
 
 def matcher(pattern: str) -> Callable[[str], str | None]:

@@ -31,7 +31,10 @@ def spots(paths: Sequence[str]) -> list[Spot]:
     folders = [path.rpartition("/")[0] for path in paths]
     split = {each: [_SUFFIX.sub("", part).strip() for part in each.split("/")] for each in folders}
     galleries = galleries_among({name for parts in split.values() for name in parts})
-    found = {}
+    inside, found = defaultdict[Folders, set[str]](set), {}
+    for parts in split.values():
+        for depth, name in enumerate(parts):
+            inside[tuple(parts[:depth])].add(name)
     for folder, parts in split.items():
         spot = Spot((), None, False)
         for depth, name in enumerate(parts, start=1):
@@ -41,7 +44,10 @@ def spots(paths: Sequence[str]) -> list[Spot]:
                 owner = re.sub(r"(?i)[-_. ]*(train|test)(ing)?[-_. ]*", "", name)  # Ada_train
                 is_named = owner != name and not all(map(words.is_container, words.words_of(owner)))
                 spot = Spot(spot.folders + (owner,) * is_named, galleries[name], False)
-            elif name and spot.folders[-1:] != (name,):  # ada.zip/ada is one folder.
+            # ada.zip/ada is one folder, unless others stand beside it.
+            elif name and (
+                spot.folders[-1:] != (name,) or len(inside[tuple(parts[: depth - 1])]) > 1
+            ):
                 spot = Spot((*spot.folders, name), spot.gallery, bool(spot.gallery))
         found[folder] = spot
     return [found[folder] for folder in folders]

@@ -1,5 +1,6 @@
 """Whole collections: listing, creating, renaming, copying, framing and deleting them."""
 
+import hashlib
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,9 +54,13 @@ def new_id() -> str:
     return secrets.token_hex(6)
 
 
-def create(lab: Lab, visitor: Visitor, name: str) -> Collection:
-    collection = Collection(new_id(), name, student_id=visitor.id)
+def create(lab: Lab, visitor: Visitor, name: str, once: str = "") -> Collection:
+    """A form that is sent twice has the same `once`, and makes one collection."""
+    own_id = hashlib.sha256(ascii((visitor.id, name, once or new_id())).encode()).hexdigest()[:12]
+    collection = Collection(own_id, name, student_id=visitor.id)
     with lab.db.write():
+        if made := collections.get(lab.db, own_id):
+            return made
         theirs = sum(each.student_id == visitor.id for each in collections.every(lab.db))
         if visitor.student and theirs >= settings.STUDENT_COLLECTIONS:
             raise TooLargeError(
@@ -65,10 +70,13 @@ def create(lab: Lab, visitor: Visitor, name: str) -> Collection:
     return collection
 
 
-def copy(lab: Lab, visitor: Visitor, source: Collection) -> Collection:
+def copy(lab: Lab, visitor: Visitor, source: Collection, once: str = "") -> Collection:
     with lab.db.write():
+        name = f"Copy of {source.name}"[: settings.NAME_LENGTH]
+        target = create(lab, visitor, name, once and once + source.id)
+        if photos.usage(lab.db, "collection_id", target.id).photos:
+            return target
         quotas.check_student(lab, visitor, *photos.usage(lab.db, "collection_id", source.id))
-        target = create(lab, visitor, f"Copy of {source.name}"[: settings.NAME_LENGTH])
         fixed = source.framing_fixed and source.id != access.SAMPLE
         collections.set_framing(lab.db, target.id, source.framing, fixed)
         photos.copy(lab.db, source.id, target.id, visitor.id)

@@ -14,7 +14,7 @@ from eigenweb.intake.photos import Answers, IncomingPhoto, UnclearError
 from eigenweb.intake.reader import Item
 from eigenweb.lab import arrivals
 from eigenweb.lab.access import Visitor
-from eigenweb.lab.galleries import editing, quotas, staging
+from eigenweb.lab.galleries import editing, quotas, staging, standing
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_faces
 from eigenweb.lab.uploads import Choices, Upload
@@ -42,6 +42,8 @@ class Report:
     faceless: int = 0
     framing: str | None = None  # where this import chose it
     names: list[str] = field(default_factory=list)  # of its first few people, or photos
+    joined: list[str] = field(default_factory=list)  # its people who were here already
+    asked: str | None = None  # the import whose question this one answers
     rule: str | None = None  # by which the people were read
     camera: bool = False
     ended: float | None = None
@@ -62,8 +64,12 @@ def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) ->
     """Import in the background. Returns the import's id."""
     import_id = secrets.token_urlsafe(9)
 
-    def let_go(_: object = None) -> None:
-        if import_id not in lab.undecided:
+    def let_go(_: object) -> None:
+        if import_id in lab.undecided:
+            return
+        if asked := upload.choices.asked:  # The answer may have been the wrong one.
+            upload.answered_by, lab.undecided[asked] = import_id, upload
+        else:
             upload.discard()
 
     def read(job: Job) -> Items:
@@ -72,11 +78,8 @@ def start(lab: Lab, visitor: Visitor, collection: Collection, upload: Upload) ->
         except UnclearError as error:
             upload.question, lab.undecided[import_id] = error, upload
             raise BadInputError(error.question) from None
-        finally:
-            let_go()
 
     job = _begin(lab, visitor, collection, import_id, read, upload.choices)
-    # A job that is cancelled before it has begun never reads.
     job.outcome.add_done_callback(let_go)
     return import_id
 
@@ -149,6 +152,7 @@ def _add(
             repeats += theirs
         quotas.check_collection(visitor, collection, present + fresh)
         photos.publish(db, collection.id, fresh)
+        imports.note_repeats(db, import_id, arrivals.brought_again(placed, present))
         stated = zip(placed, arrival.clues, strict=True)
         photos.change(
             db, "stated", {photo.id: clue.person for photo, clue in stated if clue.person}
@@ -166,6 +170,8 @@ def _add(
             if after != before.framing or not (present or before.framing_fixed)
             else None,
             names=list(dict.fromkeys(photo.person or photo.name for photo in fresh))[:3],
+            joined=standing.joined(fresh, present),
+            asked=choices.asked,
             rule=arrival.rule,
             camera=choices.camera,
             ended=time.time(),
@@ -197,29 +203,38 @@ def undo(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -> 
     """Stop an import that is running, and take back whatever it added."""
     status(lab, visitor, collection, import_id)
     lab.jobs.stop(lambda job: job.key == import_id)
-    gone = {photo.id for photo, _ in photos.of_import(lab.db, import_id)}
-    with editing.reframing(lab, collection, lambda held: [p for p in held if p.id not in gone]):
+    gone, _ = undoing(lab, import_id)
+    with editing.reframing(lab, collection, lambda held: [p for p in held if p not in gone]):
+        photos.change(lab.db, "import_id", imports.heirs(lab.db, import_id))
         imports.end(lab.db, import_id, "undone", {})
+
+
+def undoing(lab: Lab, import_id: str) -> tuple[set[Photo], int]:
+    """The photos that would go, and how many would stay because another import brought them."""
+    staying, own = imports.heirs(lab.db, import_id), photos.of_import(lab.db, import_id)
+    return {photo for photo, _ in own if photo.id not in staying}, len(staying)
 
 
 def history(lab: Lab, visitor: Visitor, collection: Collection) -> list[Status]:
     """The visitor's imports that are running or still have photos here, newest first."""
     return [
-        status(lab, visitor, collection, each)
-        for each in imports.live(lab.db, collection.id, visitor.id)
+        replace(status(lab, visitor, collection, each), added=held)
+        for each, held in imports.live(lab.db, collection.id, visitor.id).items()
     ]
 
 
 def retry(
     lab: Lab, visitor: Visitor, collection: Collection, import_id: str, answers: Answers
 ) -> str:
-    """Import a waiting matrix again, now that the question about it is answered."""
+    """Import a waiting matrix by this answer, in place of what any earlier answer gave."""
     status(lab, visitor, collection, import_id)
     upload = lab.undecided.pop(import_id, None)
     if upload is None:
         raise NotFoundError("That upload is no longer held here. Add the file again.")
     both = Answers(*(new or old for new, old in zip(answers, upload.choices.answers, strict=True)))
-    upload.choices = replace(upload.choices, answers=both)
+    upload.choices = replace(upload.choices, answers=both, asked=import_id)
+    if upload.answered_by:
+        undo(lab, visitor, collection, upload.answered_by)
     return start(lab, visitor, collection, upload)
 
 

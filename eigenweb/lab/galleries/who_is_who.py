@@ -15,6 +15,7 @@ from eigenweb.store.collections import Collection
 from eigenweb.store.photos import Photo
 
 _PEOPLE, _PHOTOS = 12, 3
+People = dict[int, str | None]  # by photo id
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class WhoIsWho:
     people: int
     shown: list[tuple[str, int, list[int]]]  # a person, their photos, and the ids of a few
     readings: list[Option]
+    by_hand: int  # photos whose person was changed since. Another reading leaves them alone
 
 
 def of(source: StoredSource, import_id: str, rule: str) -> WhoIsWho:
@@ -54,34 +56,39 @@ def of(source: StoredSource, import_id: str, rule: str) -> WhoIsWho:
     ]
     shown = [(person, len(ids), ids[:_PHOTOS]) for person, ids in list(theirs.items())[:_PEOPLE]]
     words = "the name that you typed" if rule == "typed" else readings.words_for(rule)
-    return WhoIsWho(rule, words, len(theirs), shown, options)
+    by_hand = _by_hand(listed, clues, rule, source.snapshot.photos)
+    return WhoIsWho(rule, words, len(theirs), shown, options, len(by_hand))
 
 
-def relabel(lab: Lab, collection: Collection, import_id: str, rule: str) -> None:
-    listed, clues = _read(lab, import_id)
-    reading, ids = readings.read_people(clues, rule), {photo.id for photo in listed}
-    if not reading.count_of_people and rule != "nobody":
-        raise BadInputError(
-            f"“{rule[:60]}” fits none of these paths, such as {clues[0].name}."
-            if clues
-            else "This import has no photos left."
-        )
+def relabel(lab: Lab, collection: Collection, import_id: str, rule: str, keep: bool) -> None:
+    """With `keep`, a person that was set by hand stays."""
     with lab.changing(collection.id):
-        spelled = spelling(
-            p for p in photos.of_collection(lab.db, collection.id) if p.id not in ids
-        )
-        people = {
-            photo.id: spelled(person) for photo, person in zip(listed, reading.people, strict=True)
-        }
+        (listed, clues), held = _read(lab, import_id), photos.of_collection(lab.db, collection.id)
+        people = _people(listed, clues, rule, held)
+        if not any(people.values()) and rule != "nobody":
+            raise BadInputError(
+                f"“{rule[:60]}” fits none of these paths, such as {clues[0].name}."
+                if clues
+                else "This import has no photos left."
+            )
+        if keep and (record := imports.get(lab.db, import_id)):
+            people |= _by_hand(listed, clues, record.report.get("rule") or "stated", held)
         photos.change(lab.db, "person", people)
-        names = [each for each in dict.fromkeys(people.values()) if each][:3]
-        changes = {
-            "rule": rule,
-            "people": reading.count_of_people,
-            "unlabelled": reading.people.count(None),
-            "names": names,
-        }
-        imports.amend(lab.db, import_id, changes)
+        names = [each for each in dict.fromkeys(people.values()) if each]
+        counts = {"people": len(names), "unlabelled": [*people.values()].count(None)}
+        imports.amend(lab.db, import_id, {"rule": rule, "names": names[:3], **counts})
+
+
+def _people(listed: list[Photo], clues: list[Clue], rule: str, held: list[Photo]) -> People:
+    ids = [photo.id for photo in listed]
+    spelled = spelling({*held} - {*listed})
+    reading = readings.read_people(clues, "stated" if rule == "typed" else rule)
+    return dict(zip(ids, map(spelled, reading.people), strict=True))
+
+
+def _by_hand(listed: list[Photo], clues: list[Clue], rule: str, held: list[Photo]) -> People:
+    read = _people(listed, clues, rule, held)
+    return {photo.id: photo.person for photo in listed if photo.person != read[photo.id]}
 
 
 def _read(lab: Lab, import_id: str) -> tuple[list[Photo], list[Clue]]:

@@ -33,6 +33,7 @@ class Key(NamedTuple):
 class Source(ABC):
     name: str
     snapshot: Snapshot
+    address = "."  # of the collection, for a result that links to another page
     catching_up = False  # whether the collection has newer photos than the snapshot
 
     def __init__(self) -> None:

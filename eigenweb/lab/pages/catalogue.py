@@ -68,7 +68,9 @@ PAGES = {
     ),
     "match": Page(result.page, "match", "One face", _ALL, f"{_QUERY} by top verdict fold"),
     "match/mirror": Page(mirror.page, "match", "Live mirror", _RANKING, "photo k"),
-    "match/find": Page(find.page, "match", "Find faces", _FACES, "query k top"),
+    "match/find": Page(
+        find.page, "match", "Find faces", _FACES, "query k top smallest largest measure"
+    ),
     "match/methods": Page(methods.page, "match", "", _FACES, f"{_QUERY} fold"),
     "evaluate": Page(score.page, "evaluate", "Score", _ALL + PLAN_NAMES, "page top"),
     "evaluate/people": Page(people.page, "evaluate", "People", _SCORE),

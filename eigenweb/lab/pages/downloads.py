@@ -13,6 +13,7 @@ from eigenweb.figures import pictures
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.check import handout
+from eigenweb.lab.pages.query import query_of
 from eigenweb.lab.pages.reconstruct import rebuild
 from eigenweb.lab.params import Params
 
@@ -81,6 +82,9 @@ def _reconstructions(source: Source, params: Params) -> bytes:
     has_tests = params.choice("pick", "test", "training") == "test" and len(dataset.test_faces)
     faces, rows = dataset.test_faces if has_tests else dataset.training_faces, []
     chosen = faces[spread_out(len(faces), count)]
+    if "photo" in params or "query" in params:  # The picture on the page comes first.
+        shown = query_of(source, params, recipe).face
+        chosen = np.array([shown, *(face for face in chosen if (face != shown).any())][:count])
     for part in np.split(chosen, range(10, len(chosen), 10)):
         rebuilt = [rebuild.rebuild(basis, face, [k])[0] for face in part]
         rows.append([(pictures.grey(face), "original") for face in part])

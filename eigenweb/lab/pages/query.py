@@ -14,6 +14,7 @@ from eigenweb.lab.access import Visitor
 from eigenweb.lab.galleries import importer
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import datasets
+from eigenweb.lab.models.framer import ORDINARY_RATIO
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.params import Params, parse_box
@@ -91,9 +92,11 @@ def picker(source: Source, params: Params, recipe: Recipe) -> Picker:
 
 
 def keep(lab: Lab, visitor: Visitor, collection: Collection, query: Query, choices: Choices) -> str:
-    """Add an uploaded query to a gallery, framed as it was for the match."""
+    """Add an uploaded query to a gallery, framed as it was for a match at the usual size."""
     picture, crop = lab.queries.get(query.token or "", visitor.id).picture, query.box
-    if crop and collection.framing == "as-is":
+    # Among ready-cropped photos, one of about their size would be used whole, and not by its crop.
+    is_small = max(query.size) <= ORDINARY_RATIO * max(query.face.shape)
+    if crop and collection.framing == "as-is" and is_small:
         picture, crop = images.Picture(Image.fromarray(query.face)), None
     photo = IncomingPhoto(query.name, picture, crop=crop, settled=True)
     return importer.add_now(lab, visitor, collection, [photo], choices)

@@ -20,3 +20,10 @@ CREATE TRIGGER deleted_photos_lose_their_labels AFTER UPDATE OF import_id, colle
 WHEN new.import_id IS NULL AND new.collection_id IS NULL BEGIN
     UPDATE photos SET name = '', person = NULL, stated = NULL, student_id = NULL WHERE id = new.id;
 END;
+
+-- A photo that a later import brought again. It stays if the first import is undone.
+CREATE TABLE repeats (
+    photo_id INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    import_id TEXT NOT NULL REFERENCES imports ON DELETE CASCADE,
+    PRIMARY KEY (photo_id, import_id)
+);

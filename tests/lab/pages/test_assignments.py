@@ -87,7 +87,10 @@ def test_the_distance_map_is_that_of_each_window(pixels):
 
 def test_eigenfaces_find_some_of_the_faces_in_the_scene(reader):
     found = reader.get(f"{SAMPLE}/match/find")
-    assert 2 <= found["agreed"] < len(found["cascade"])
+    assert 7 <= found["agreed"] <= len(found["cascade"]) == 8
+    assert found["by_measure"]["from"][1] < found["by_measure"]["scenery"][1] == found["agreed"]
+    large = reader.get(f"{SAMPLE}/match/find", smallest=100, largest=140)
+    assert all(100 <= place["box"]["width"] <= 141 for place in large["places"])
 
 
 def test_each_point_of_a_sweep_is_a_score(reader):

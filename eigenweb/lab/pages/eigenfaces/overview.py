@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import Floats
+from eigenweb.core.fast.eigenpairs import LARGEST_FULL
 from eigenweb.core.fisher import scatter_matrices
 from eigenweb.core.methods.method import Panel
 from eigenweb.core.parsing import Share
@@ -57,7 +58,7 @@ class Learned(Result):
 def page(source: Source, params: Params) -> Learned:
     recipe, photos = fits.recipe_of(source, params), len(source.snapshot.training)
     first = params.count("first", 1, 1, settings.COMPONENTS)
-    whole = max(100, first + _TILES)
+    whole = max(photos if photos <= LARGEST_FULL else 100, first + _TILES)
     fits.varied_basis(source, recipe, whole)
     model = fits.model(source, recipe)
     used = range(0)
@@ -69,7 +70,9 @@ def page(source: Source, params: Params) -> Learned:
     first = min(first, len(shares))
     mark = (used.stop, f"{len(used)} used") if used else None
     spectrum = (Series.of("Eigenvalue", numbers, basis.eigenvalues),)
-    cumulative = (Series.of("Variance kept", numbers, 100 * kept),)
+    cumulative = (
+        Series.of("Variance kept", numbers[used.start :], 100 * shares[used.start :].cumsum()),
+    )
     return Learned(
         recipe=recipe,
         photos=photos,

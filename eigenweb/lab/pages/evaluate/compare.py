@@ -1,9 +1,11 @@
 """Every method and distance on one split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from eigenweb.core.arrays import Bytes, spread_out
 from eigenweb.core.evaluation import sweeps
+from eigenweb.core.matching.matcher import DISTANCES
 from eigenweb.core.methods import METHODS
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
@@ -56,14 +58,23 @@ def page(source: Source, params: Params) -> Comparison:
         Series.of(label, [row.method for row in ran], [100 * n / total for n in counts])
         for label, counts in bars.items()
     )
+    costs = [row.cost for row in ran if row.cost]
+    columns: dict[str, Sequence[float]] = {
+        f"Right of {total}, {d}": [row.correct[d] for row in ran] for d in DISTANCES
+    }
+    columns |= {
+        "Seconds to learn": [cost.learn_seconds for cost in costs],
+        "Seconds to match": [cost.match_seconds for cost in costs],
+        "Bytes in the model": [cost.model_bytes for cost in costs],
+    }
+    more = tuple(Series.of(label, series[0].x, values) for label, values in columns.items())
+    chart = Chart("Methods compared", "Method", "Accuracy", series, "bars", True, columns=more)
     return Comparison(
         **evaluation_fields(source, experiment, used=chosen.components if chosen else None),
         total=total,
         methods=rows,
         examples=examples,
-        charts={
-            "methods": Chart("Methods compared", "Method", "Accuracy", series, "bars", percent=True)
-        },
+        charts={"methods": chart},
     )
 
 

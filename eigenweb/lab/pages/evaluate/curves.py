@@ -1,7 +1,7 @@
 """Accuracy as one number of the recipe varies, with a line for each value of a second choice."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,6 +48,7 @@ LINES: dict[str, Collection[object]] = {
     "rbf": (1, 5, 20, 50, 100),
     "poly": (1, 2, 3, 4, 5),
 }
+_DEFAULT = ("all", "usual")  # as the boxes' hints offer them
 _WITHIN = {"vote": "classifier", "subspace": "classifier", "rbf": "kernel", "poly": "kernel"}
 
 
@@ -80,6 +81,7 @@ class Curve(Evaluation):
     against: str | None
     points: list[Point]  # of the line that holds the best point
     best: Point
+    best_line: str
     lines: list[Line]
     left_out: dict[str, str]  # values of the second choice that gave no line, and why
     chosen: Chosen | None
@@ -101,12 +103,16 @@ def page(source: Source, params: Params) -> Curve:
     experiment = replace(tested, validating=params.choice("choose", "test", "cv") == "cv")
     if experiment.validating and len(tested.folds(source)) > 1:
         raise BadInputError("Choosing by cross-validation needs a split with one run, like half.")
+    params = Params({name: text for name, text in params.items() if text.lower() not in _DEFAULT})
     at, lines, left_out = params.counts("at", 0, settings.PHOTOS_PER_COLLECTION), [], {}
     for value in _values(params, against) if against else [experiment.recipe.method]:
         own = _with(source, experiment, against, value) if against else experiment
         try:
             if against and vary not in varied_under(own.recipe):
                 raise UnfitGalleryError(f"The {own.recipe.method} method has no {vary} to vary.")
+            most = _most(source, experiment, against or "")
+            if most is not None and value.isdecimal() and int(value) > most:
+                raise UnfitGalleryError(f"These training photos allow {most:,} at most.")
             lines.append(Line(value, _line(source, own, vary, tuple(at))))
         except UnfitGalleryError as error:
             left_out[value] = str(error)
@@ -140,6 +146,7 @@ def page(source: Source, params: Params) -> Curve:
         against=against,
         points=top.points,
         best=best,
+        best_line=top.value,
         lines=lines,
         left_out=left_out,
         chosen=chosen,
@@ -193,16 +200,26 @@ def _line(source: Source, experiment: Experiment, vary: str, at: tuple[int, ...]
 
 
 def _usable(source: Source, experiment: Experiment, vary: str, at: tuple[int, ...]) -> list[int]:
-    labels, folds = experiment.dataset(source).labels, experiment.folds(source)
+    most = _most(source, experiment, vary)
+    usual: Iterable[object] = LINES[vary]
     if vary == "size":
         width = (experiment.recipe.size or source.snapshot.size).width
-        parts = (max(settings.SMALLEST_FACE_SIDE, width // part) for part in (23, 12, 8, 4, 2, 1))
-        return sorted(set(at or parts))
-    if vary == "photos":
-        most = max(int(places(labels[rows]).max()) for rows, _ in folds) + 1
-    elif vary == "directions":
-        most = max(count_people(labels[folds[0][0]]) - 1, 1)
-    else:
-        return list(at) or [int(str(each)) for each in LINES[vary]]
-    usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
-    return sorted({min(int(each), most) for each in at or usual})
+        usual = (max(settings.SMALLEST_FACE_SIDE, width // part) for part in (23, 12, 8, 4, 2, 1))
+    elif most and vary in ("photos", "directions"):
+        usual = np.geomspace(1, most, 10).round().astype(int) if most > 10 else range(1, most + 1)
+    values = {int(str(each)) for each in at or usual}
+    return sorted(values if most is None else {min(each, most) for each in values})
+
+
+def _most(source: Source, experiment: Experiment, name: str) -> int | None:
+    """The largest value that the training photos allow, where there is one."""
+    labels, folds = experiment.dataset(source).labels, experiment.folds(source)
+    photos = max(len(rows) for rows, _ in folds)
+    each = max(int(places(labels[rows]).max()) for rows, _ in folds) + 1
+    return {
+        "components": fits.available(source, experiment.recipe, photos) - experiment.recipe.skip,
+        "photos": each,
+        "directions": max(count_people(labels[folds[0][0]]) - 1, 1),
+        "vote": photos,
+        "subspace": each - 1,
+    }.get(name)

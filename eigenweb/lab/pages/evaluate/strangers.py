@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -30,9 +31,12 @@ class Thresholds(Evaluation):
     strangers_called_strangers: int
     strangers_total: int
     named_right: int
+    named_wrongly: int  # photos of known people, under another's name
     strangers_named: int
     equal_error_rate: Fraction
     equal_error_threshold: float
+    try_it: str  # Match, on the first run's model and this page's threshold
+    strictness: float  # the equal-error trade, in terms that hold for any model
 
 
 def page(source: Source, params: Params) -> Thresholds:
@@ -70,6 +74,7 @@ def page(source: Source, params: Params) -> Thresholds:
     limits = [each.threshold for each in scored.verdicts if each.threshold is not None]
     used = as_printed(float(np.median(limits))) if limits else None
     mark = threshold, f"equal: {rate:.1%}"
+    same_model = experiment.recipe.typed() | experiment.plan.typed() | {"fold": "0"}
     return Thresholds(
         **evaluation_fields(source, experiment, True),
         withheld=experiment.plan.strangers,
@@ -80,9 +85,12 @@ def page(source: Source, params: Params) -> Thresholds:
         strangers_called_strangers=int((~known & (verdicts == "stranger")).sum()),
         strangers_total=int((~known).sum()),
         named_right=int((named & right).sum()),
+        named_wrongly=int((named & known & ~right).sum()),
         strangers_named=int((named & ~known).sum()),
         equal_error_rate=rate,
         equal_error_threshold=threshold,
+        try_it=f"{source.address}/match?{urlencode(same_model, safe=':')}",
+        strictness=max(round(rate, 3), 0.001),
         charts={
             "errors": Chart("The two errors", "Threshold", "Rate", errors, percent=True, mark=mark),
             "distances": Chart(

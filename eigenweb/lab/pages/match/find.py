@@ -2,13 +2,15 @@
 
 import functools
 import math
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFilter
 
 from eigenweb.core import search
-from eigenweb.core.arrays import Floats, spread_out
+from eigenweb.core.arrays import Array, Floats, spread_out
 from eigenweb.core.eigenfaces import Eigenfaces, fit
 from eigenweb.core.parsing import Size
 from eigenweb.core.recipe import Recipe
@@ -24,7 +26,12 @@ from eigenweb.progress import steps
 
 # These bound the work, whatever the size of the photo and of the gallery.
 _WINDOW, _LONGEST_SIDE, _LEARNED_FROM, _MOST_COMPONENTS = Size(23, 28), 400, 400, 50
-_SCALE_STEP = 1.15
+_SCALE_STEP, _COMPONENTS, _MOST_PLACES = 1.15, 15, 40
+MEASURES = {
+    "scenery": "From face space, over that from the scenery's",
+    "from": "From face space alone",
+    "within": "From face space, plus that within it",
+}
 
 
 @dataclass(frozen=True)
@@ -40,47 +47,93 @@ class Place:
 class Search(Result):
     name: str
     k: int
+    measure: str
     scales: int
+    widths: list[int]  # of the smallest and the largest face that was sought
     places: list[Place]  # the best first
     cascade: list[Box]
     agreed: int  # the cascade's faces that a place lies on
+    by_measure: dict[str, tuple[int, int]]  # the same with no eigenfaces, and with k
     heat: Floats
     image: Image.Image = field(metadata=NOT_IN_JSON)
 
 
+class Asked(NamedTuple):
+    k: int
+    measure: str
+    top: int  # 0: as many as the cascade finds
+    smallest: int  # a face's width, in the photo's pixels
+    largest: int
+
+
 def page(source: Source, params: Params) -> Search:
     recipe, query = fits.recipe_of(source, params), source.query(params)
-    space = _face_space(source, recipe.only("faces"))
-    space = space.first(params.count("k", 10, 0, _MOST_COMPONENTS))
-    image = (query.image if query else _scene()).convert("L")
+    asked = Asked(
+        params.count("k", _COMPONENTS, 0, _MOST_COMPONENTS),
+        params.choice("measure", *MEASURES),
+        params.count("top", 0, 1, _MOST_PLACES),
+        params.count("smallest", 1, 1, 10**4),
+        params.count("largest", 10**4, 1, 10**4),
+    )
+    if not query:
+        return replace(_search_scene(source, recipe.only("faces"), asked), recipe=recipe)
     with source.working("Searching the photo"):
-        cascade = find_faces(image, background=True)
-        pictures = _pyramid(image)
-        maps = [search.distance_map(np.asarray(each), space) for each in steps(pictures)]
-        heat, places = _heat(pictures, maps), list[Place]()
-        for _ in range(params.count("top", min(len(cascade), 40) or 3, 1, 40)):
-            level = int(np.argmin([each.min() for each in maps]))
-            top, left = np.unravel_index(maps[level].argmin(), maps[level].shape)
-            if not np.isfinite(distance := float(maps[level][top, left])):
-                break
-            scale = image.width / pictures[level].width
-            x, y = float(left + _WINDOW.width / 2), float(top + _WINDOW.height / 2)
+        return _search(source, recipe, asked, query.name, query.image.convert("L"))
+
+
+@derived("Searching the scene")
+def _search_scene(source: Source, recipe: Recipe, asked: Asked) -> Search:
+    return _search(source, recipe, asked, "A scene made from sample faces", _scene())
+
+
+def _search(source: Source, recipe: Recipe, asked: Asked, name: str, image: Image.Image) -> Search:
+    space = _face_space(source, recipe.only("faces")).first(asked.k)
+    cascade, pictures = find_faces(image, background=True), _pyramid(image, asked)
+    levels, scales = [*map(np.asarray, pictures)], [image.width / each.width for each in pictures]
+    scenery = search.scenery_space(levels, space.mean.shape, len(space.eigenvalues))
+    pairs = [(search.distances(p, space), search.distances(p, scenery)) for p in steps(levels)]
+    # For each measure: its maps with no eigenfaces, and with k.
+    maps = {
+        "scenery": [(f.from_mean / s.from_mean, f.from_space / s.from_space) for f, s in pairs],
+        "from": [(f.from_mean, f.from_space) for f, _ in pairs],
+        "within": [(f.from_mean, f.from_and_within) for f, _ in pairs],
+    }
+    count = asked.top or min(len(cascade), _MOST_PLACES) or 3
+
+    def best(measure: str, column: int) -> Iterator[tuple[Box, float, Array]]:
+        left = [np.sqrt(each[column]) for each in maps[measure]]
+        for _ in range(count):
+            level = int(np.argmin([each.min() for each in left]))
+            top, side = map(int, np.unravel_index(left[level].argmin(), left[level].shape))
+            if not np.isfinite(distance := float(left[level][top, side])):
+                return
+            x, y, scale = side + _WINDOW.width / 2, top + _WINDOW.height / 2, scales[level]
             box = Box(x * scale, y * scale, _WINDOW.width * scale, 0).rounded()
-            window = np.asarray(pictures[level])[top:, left:][: _WINDOW.height, : _WINDOW.width]
-            seen, agrees = search.standardised(window), any(_on(box, each) for each in cascade)
-            rebuilt = space.reconstruct(space.project(seen))
-            places.append(Place(box, distance, agrees, 128 + 50 * seen, 128 + 50 * rebuilt))
-            for picture, distances in zip(pictures, maps, strict=True):
-                _rule_out(distances, box, image.width / picture.width)
+            yield box, distance, levels[level][top:, side:][: _WINDOW.height, : _WINDOW.width]
+            for distances, each in zip(left, scales, strict=True):
+                _rule_out(distances, box, each)
+
+    def agreed(measure: str, column: int) -> int:
+        boxes = [box for box, _, _ in best(measure, column)]
+        return sum(any(_on(box, face) for box in boxes) for face in cascade)
+
+    places = []
+    for box, distance, window in best(asked.measure, 1):
+        seen, agrees = search.standardised(window), any(_on(box, each) for each in cascade)
+        rebuilt = space.reconstruct(space.project(seen))
+        places.append(Place(box, distance, agrees, 128 + 50 * seen, 128 + 50 * rebuilt))
     return Search(
         recipe=recipe,
-        name=query.name if query else "A scene made from sample faces",
+        name=name,
         k=len(space.eigenvalues),
-        scales=len(maps),
+        measure=asked.measure,
+        scales=len(scales),
+        widths=[round(_WINDOW.width * scales[end]) for end in (0, -1)],
         places=places,
         cascade=cascade,
-        agreed=sum(any(_on(place.box, face) for place in places) for face in cascade),
-        heat=heat,
+        agreed=agreed(asked.measure, 1),
+        by_measure={each: (agreed(each, 0), agreed(each, 1)) for each in MEASURES},
+        heat=_heat(pictures, [np.sqrt(each[1]) for each in maps[asked.measure]]),
         image=image,
     )
 
@@ -89,17 +142,22 @@ def page(source: Source, params: Params) -> Search:
 def _face_space(source: Source, recipe: Recipe) -> Eigenfaces:
     faces = datasets.for_training(source, recipe).training_faces
     small = [fit_face(faces[row], _WINDOW) for row in spread_out(len(faces), _LEARNED_FROM)]
+    small += [np.fliplr(face) for face in small]
     return fit(search.standardised(np.array(small)), _MOST_COMPONENTS)
 
 
-def _pyramid(image: Image.Image) -> list[Image.Image]:
+def _pyramid(image: Image.Image, asked: Asked) -> list[Image.Image]:
     """The photo at ever smaller sizes, in which the window covers ever larger faces."""
-    scale, pictures = min(1, _LONGEST_SIDE / max(image.size)), []
+    scale, pictures = min(1, _LONGEST_SIDE / max(image.size), _WINDOW.width / asked.smallest), []
     while image.width * scale >= _WINDOW.width and image.height * scale >= _WINDOW.height:
-        pictures.append(image.resize((round(image.width * scale), round(image.height * scale))))
+        if _WINDOW.width / scale < asked.largest + 0.5:
+            pictures.append(image.resize((round(image.width * scale), round(image.height * scale))))
         scale /= _SCALE_STEP
     if not pictures:
-        raise UnfitGalleryError("That photo is too small or too narrow to search. Choose another.")
+        raise UnfitGalleryError(
+            "No window of those sizes can be searched in this photo. Allow other sizes of face, "
+            "or choose a larger photo."
+        )
     return pictures
 
 

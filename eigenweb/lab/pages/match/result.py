@@ -45,7 +45,8 @@ class Spread:
 class Match(Result):
     query: Query
     person: str | None  # whom the classifier picks, whatever the verdict
-    right: bool | None  # where the query's person is known
+    right: bool | None  # where the query's person is stated, and has training photos
+    is_outsider: bool  # where they have none
     components_used: int
     photos: int
     ranking: list[Ranked]
@@ -119,11 +120,13 @@ def match_query(
         order = order[np.sort(np.unique(owners, return_index=True)[1])]
     order = order[: params.count("top", len(order), 1, settings.PHOTOS_PER_COLLECTION)]
     person = dataset.person(int(ranking.people[0]))
+    is_enrolled = query.person in map(dataset.person, np.unique(model.labels).tolist())
     found = Match(
         recipe=recipe,
         query=query,
         person=person,
-        right=person == query.person if query.person else None,
+        right=person == query.person if query.person and is_enrolled else None,
+        is_outsider=bool(query.person) and not is_enrolled,
         components_used=model.components_used,
         photos=len(distances),
         ranking=[
