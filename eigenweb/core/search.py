@@ -5,7 +5,7 @@ its distance from face space is small. Dot products with every window at once ar
 which the Fourier transform makes quick.
 
 But the first eigenfaces are smooth, and rebuild a wall or a cloud well too. So it works better to
-ask which rebuilds a window best: the eigenfaces, or as many components of the picture's own windows.
+ask which rebuilds a window best: the eigenfaces, or as many components of the picture's windows.
 """
 
 from typing import NamedTuple

@@ -16,6 +16,8 @@ from eigenweb.web.site import joined
 SETTINGS = (*CHOICES, *PLAN_NAMES)  # These follow the user from page to page.
 # A typed threshold is in the units of one model, which each of these changes.
 UNITS = [*PAGES["match/mirror"].uses, "split", "strangers", "seed", "fold"]
+# The pages' own parameters that wait under "More options", with their defaults.
+_FOLDED = {"at": "", "against": "", "values": "", "choose": "test", "basis": "eigenfaces"}
 _QUERY_NAMES = ("photo", "query", "box")  # These follow within Match, and within Reconstruct.
 
 
@@ -47,6 +49,9 @@ def settings_shown() -> dict[str, list[tuple[str, str, str]]]:
             options = CHOICES[name].options if name in CHOICES else {}
             words = options.get(state()[name], state()[name])
             shown["used" if is_used else "ignored"].append((name, LABELS[name], words))
+    for name, default in _FOLDED.items():
+        if name in _own(page) and state().get(name, default) != default:
+            shown["used"].append((name, _label(name) or name.capitalize(), state()[name]))
     return shown
 
 
@@ -66,6 +71,8 @@ def here(**changes: object) -> str:
     kept: dict[str, object] = dict(state())
     if any(name in UNITS and value != kept.get(name) for name, value in changes.items()):
         kept.pop("threshold", None)
+    if "against" in changes:
+        kept.pop("values", None)
     if "method" in changes:  # Each method has its own defaults.
         stages = "features", "model", "distance"
         kept |= {name: None for name, row in CHOICES.items() if row.stage in stages}
@@ -88,10 +95,13 @@ def in_words(message: str) -> str:
     """An error about a parameter, under the label of its control."""
 
     def label(found: re.Match[str]) -> str:
-        words = LABELS.get(f"{current_page()} {found[0]}") or LABELS.get(found[0])
-        return f"“{words}”" if words else found[0]
+        return f"“{words}”" if (words := _label(found[0])) else found[0]
 
     return re.sub(r"^\w+(?= (is|lists|and) )|\w+(?= is “| are both )", label, message)
+
+
+def _label(name: str) -> str | None:
+    return LABELS.get(f"{current_page()} {name}") or LABELS.get(name)
 
 
 def _own(page: str) -> list[str]:

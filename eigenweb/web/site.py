@@ -107,7 +107,7 @@ def joined(values: "MultiDict[str, str]") -> Params:
     typed["person"] = "\n".join(filter(None, values.getlist("person")))  # the Map picks several
     # A value may depend on others, which `NAME_of` lists. With JavaScript, its box is emptied.
     for name in [name for name in typed if name.endswith("_of")]:
-        if any(typed.get(other, was) != was for other, was in parse_qsl(typed[name], True)):
+        if any(n in values and typed[n] != was for n, was in parse_qsl(typed[name], True)):
             typed[name.removesuffix("_of")] = ""
     return Params(typed)
 

@@ -25,7 +25,7 @@ def test_the_best_line_has_the_least_error_and_follows_the_points(page):
     part = page.locator("#line")
 
     def shown(name):
-        return int(part.locator(f"[data-shows={name}]").inner_text())
+        return float(part.locator(f"[data-shows={name}]").inner_text())
 
     tried = []
     for angle in range(0, 180, 30):
@@ -35,6 +35,8 @@ def test_the_best_line_has_the_least_error_and_follows_the_points(page):
     assert shown("error") <= min(tried)[0]
     assert {total for _, total in tried} == {shown("sum")}
 
+    assert shown("error") == 151.6
+    expect(part.get_by_label("Turn the line")).to_be_enabled()
     before = shown("sum")
     drag(page, part.locator(".plot"), (0.6, 0.4), (0.95, 0.85))
     part.locator(".dot").first.press("ArrowUp")
@@ -42,8 +44,16 @@ def test_the_best_line_has_the_least_error_and_follows_the_points(page):
     places = part.locator(".dot").evaluate_all("(dots) => dots.map(placeOf)")
     scale = float(part.locator(".plot").get_attribute("data-frame").split()[2])
     least = np.linalg.eigvalsh(np.cov(np.transpose(places) / scale))[0]
-    near = "|".join(str(round(least) + step) for step in (-1, 0, 1))
+    near = "|".join(f"{least + step / 10:.1f}" for step in range(-3, 4))
     expect(part.locator("[data-shows=error]")).to_have_text(re.compile(f"^({near})$"))
+    assert 30 < float(part.get_by_label("Turn the line").input_value()) - 16 < 150
+
+
+def test_each_play_button_comes_to_its_own_end(page):
+    page.goto("/start")
+    for part in ("#direction", "#sum"):
+        page.locator(part).get_by_role("button", name="Play").click()
+    expect(page.locator("#direction [data-play]")).to_have_text("Play")
 
 
 def test_the_other_figures_move_by_pointer_and_keyboard(page):

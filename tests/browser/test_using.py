@@ -35,7 +35,7 @@ def test_from_an_empty_collection_through_a_folder_to_a_match(page, tmp_path):
     expect(best_match(page)).to_contain_text("s4")
 
     page.get_by_label("Components, as a slider").fill("5")
-    expect(page).to_have_url(re.compile("components=5&"))
+    expect(page).to_have_url(re.compile(r"components=5\b"))
     page.get_by_text("More options").click()
     page.get_by_label("Distance").first.select_option("manhattan")
     expect(page.get_by_text("by Manhattan distance")).to_be_visible()
@@ -146,7 +146,7 @@ def test_a_long_run_shows_progress_and_then_its_result(page):
     page.get_by_label("N", exact=True).fill("2")
     page.keyboard.press("Enter")
     expect(page.locator(".score")).to_contain_text("of 320")
-    expect(page).to_have_url(re.compile("split=first:2&"))
+    expect(page).to_have_url(re.compile("split=first:2$"))
     page.goto(f"{SAMPLE}/evaluate?components=49&split=leave-one-out&size=6x7")
     expect(page.locator(".score")).to_contain_text("of 400")
     page.get_by_label("Components", exact=True).fill("50")

@@ -25,7 +25,7 @@ def without_ids(value):
         return [without_ids(each) for each in value]
     if not isinstance(value, dict):
         return round(value, 3) if isinstance(value, float) else value
-    own = ("_id", "_ids", "seconds", "collection", "command")
+    own = ("_id", "_ids", "seconds", "collection", "command", "try_it")
     return {name: without_ids(each) for name, each in value.items() if not name.endswith(own)}
 
 

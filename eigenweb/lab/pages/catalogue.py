@@ -71,7 +71,7 @@ PAGES = {
     "match/find": Page(
         find.page, "match", "Find faces", _FACES, "query k top smallest largest measure"
     ),
-    "match/methods": Page(methods.page, "match", "", _FACES, f"{_QUERY} fold"),
+    "match/methods": Page(methods.page, "match", "", ("method", *_FACES), f"{_QUERY} fold"),
     "evaluate": Page(score.page, "evaluate", "Score", _ALL + PLAN_NAMES, "page top"),
     "evaluate/people": Page(people.page, "evaluate", "People", _SCORE),
     "evaluate/curves": Page(

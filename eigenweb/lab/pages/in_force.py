@@ -26,6 +26,8 @@ LABELS = {name: row.label for name, row in CHOICES.items()} | {
     "vary": "Accuracy against",
     "against": "A line for each",
     "values": "Their values",
+    "choose": "Choose the best",
+    "basis": "Rebuild from",
     "match/find top": "Places",
     "smallest": "Smallest face",
     "largest": "Largest face",

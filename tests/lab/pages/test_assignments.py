@@ -81,8 +81,12 @@ def test_a_pictures_own_svd(reader):
 def test_the_distance_map_is_that_of_each_window(pixels):
     space = fit(search.standardised(pixels[:40, ::4, ::4]), 8)
     window = search.standardised(pixels[50, 9:37, 30:53])
-    expected = np.sqrt(np.mean((window - space.reconstruct(space.project(window))) ** 2))
-    assert search.distance_map(pixels[50], space)[9, 30] == pytest.approx(expected)
+    weights, found = space.project(window), search.distances(pixels[50], space)
+    left = np.mean((window - space.reconstruct(weights)) ** 2)
+    usual = (space.total_variance - space.eigenvalues.sum()) / (window.size - 8)
+    within = usual * np.sum(weights**2 / space.eigenvalues) / window.size
+    expected = [np.mean((window - space.mean) ** 2), left, left + within]
+    assert [each[9, 30] for each in found] == pytest.approx(expected, rel=1e-4)
 
 
 def test_eigenfaces_find_some_of_the_faces_in_the_scene(reader):
@@ -90,7 +94,7 @@ def test_eigenfaces_find_some_of_the_faces_in_the_scene(reader):
     assert 7 <= found["agreed"] <= len(found["cascade"]) == 8
     assert found["by_measure"]["from"][1] < found["by_measure"]["scenery"][1] == found["agreed"]
     large = reader.get(f"{SAMPLE}/match/find", smallest=100, largest=140)
-    assert all(100 <= place["box"]["width"] <= 141 for place in large["places"])
+    assert all(99 < place["box"]["width"] < 141 for place in large["places"])
 
 
 def test_each_point_of_a_sweep_is_a_score(reader):

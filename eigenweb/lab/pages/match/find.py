@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from eigenweb.core import search
 from eigenweb.core.arrays import Array, Floats, spread_out
@@ -28,9 +28,9 @@ from eigenweb.progress import steps
 _WINDOW, _LONGEST_SIDE, _LEARNED_FROM, _MOST_COMPONENTS = Size(23, 28), 400, 400, 50
 _SCALE_STEP, _COMPONENTS, _MOST_PLACES = 1.15, 15, 40
 MEASURES = {
-    "scenery": "From face space, over that from the scenery's",
+    "scenery": "Against the scenery",
     "from": "From face space alone",
-    "within": "From face space, plus that within it",
+    "within": "From and within face space",
 }
 
 
@@ -93,7 +93,7 @@ def _search(source: Source, recipe: Recipe, asked: Asked, name: str, image: Imag
     scenery = search.scenery_space(levels, space.mean.shape, len(space.eigenvalues))
     pairs = [(search.distances(p, space), search.distances(p, scenery)) for p in steps(levels)]
     # For each measure: its maps with no eigenfaces, and with k.
-    maps = {
+    maps: dict[str, list[tuple[Floats, Floats]]] = {
         "scenery": [(f.from_mean / s.from_mean, f.from_space / s.from_space) for f, s in pairs],
         "from": [(f.from_mean, f.from_space) for f, _ in pairs],
         "within": [(f.from_mean, f.from_and_within) for f, _ in pairs],
@@ -199,7 +199,7 @@ def _scene() -> Image.Image:
     clouds = search.standardised(np.fft.irfft2(grain / frequency**1.3))
     scene = Image.fromarray((95 + 45 * clouds).clip(0, 255).astype(np.uint8))
     mask = Image.new("L", (92, 112))
-    mask.paste(255, (4, 4, 88, 108))
+    ImageDraw.Draw(mask).ellipse((4, 2, 88, 112), 255)  # without the studio's dark backdrop
     mask = mask.filter(ImageFilter.GaussianBlur(2))
     changes = [(1.2, 0, 0), (0.8, 22, 0), (1, 0, 0.8), (1.3, 0, 0)]  # scale, tilt, shade
     changes += [(0.9, 0, -0.8), (1.1, 0, 0), (1.2, -24, 0), (0.75, 0, 0)]
