@@ -53,6 +53,10 @@ class UnfitGalleryError(BadInputError):
     status = 422
 
 
+class NoNetworkError(UnfitGalleryError):
+    """The files of the network method are not installed."""
+
+
 class TooManyError(EigenwebError):
     """The visitor must wait before trying again."""
 

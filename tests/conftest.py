@@ -10,11 +10,14 @@ from eigenweb.intake.sample import read_sample
 
 # Tests run two at a time, and BLAS threads would only fight over the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+os.environ.pop("EIGENWEB_MODELS", None)
 
-from support import User
+from support import ROOT, User
 
 from eigenweb.core.methods import METHODS
 from eigenweb.housekeeping import open_lab
+from eigenweb.network import weights
 from eigenweb.web import create_app, site_of
 
 
@@ -37,9 +40,10 @@ def compiled_templates(tmp_path_factory):
 
 
 @pytest.fixture
-def start(folder, compiled_templates):
+def start(folder, compiled_templates, monkeypatch):
     """Start the app on the test's data folder, stopping the one before."""
     running = []
+    monkeypatch.setattr(weights, "data_folder", weights.data_folder)  # An app changes it.
 
     def restart(classroom=None):
         while running:
@@ -115,3 +119,10 @@ def fits(monkeypatch):
 
         monkeypatch.setitem(METHODS, name, Watched)
     return seen
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """The folder of the network's files, which `python run.py test` has filled."""
+    monkeypatch.setenv("EIGENWEB_MODELS", str(folder := ROOT / ".venv/network"))
+    return folder

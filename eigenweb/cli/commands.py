@@ -136,7 +136,7 @@ def match(train: Path, photos: tuple[Path, ...], as_json: bool, **flags: str | N
     from eigenweb.lab.pages.match import result
 
     asked = params.Params(flags | {"top": flags["top"] or (None if as_json else "5")})
-    source = _source(train, None, flags)
+    source = _source(train, None, flags).for_method(flags["method"])
     found = [result.page(source, params.Params(asked | {"query": str(each)})) for each in photos]
     for skipped in source.skipped:
         click.echo(f"Skipped: {skipped.reason}", err=True)
@@ -159,7 +159,7 @@ def evaluate(
 
     asked = params.Params(flags | {"top": str(settings.PHOTOS_PER_COLLECTION * settings.REPEATS)})
     experiment.Plan.parse(asked, has_test_gallery=bool(test))
-    source = _source(train, test, flags)
+    source = _source(train, test, flags).for_method(flags["method"])
     if not any(photo.person for photo in source.snapshot.photos):
         from eigenweb.cli import summaries
 
@@ -251,6 +251,19 @@ def check(
     found = checking.page(_source(train, test, flags), Params(flags), file)
     click.echo(json.dumps(plain(found)) if as_json else summaries.checks(found))
     sys.exit(not all(each.ok for each in found.checks))
+
+
+@commands.command()
+@click.option("--data-dir", type=click.Path(path_type=Path), help="As for the server.")
+def download_network(data_dir: Path | None) -> None:
+    """Fetch the two files of the network method from OpenCV, on Hugging Face."""
+    from eigenweb.network import weights
+    from eigenweb.progress import reporting
+
+    weights.data_folder = data_dir and data_dir.expanduser()
+    with _progress_bar("Fetching the network") as listener, reporting(listener):
+        weights.download()
+    click.echo(f"The network is in {weights.folder()}.")
 
 
 def _source(train: Path, test: Path | None, flags: dict[str, str | None]) -> "FileSource":

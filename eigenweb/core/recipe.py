@@ -113,8 +113,10 @@ class Recipe:
         parsing.check_components(self.components, self.skip)
 
     def takes(self, name: str) -> bool:
-        is_of_method = CHOICES[name].stage in ("features", "model")
-        return not is_of_method or hasattr(METHODS[self.method], name)
+        method, stage = METHODS[self.method], CHOICES[name].stage
+        if stage in ("features", "model"):
+            return hasattr(method, name)
+        return stage != "faces" or not method.framer
 
     @cached_property
     def estimator(self) -> Method:

@@ -16,6 +16,7 @@ from eigenweb.web import (
     home,
     imports,
     marking,
+    network,
     pages,
     responses,
     rosters,
@@ -47,7 +48,7 @@ def create_app(data_dir: Path | None = None, classroom: Classroom | None = None)
         PERMANENT_SESSION_LIFETIME=timedelta(days=settings.LONGEST_TERM_DAYS),
     )
     app.extensions["eigenweb"] = site = Site(data_dir or settings.data_folder(), classroom)
-    rooms = [home, galleries, imports, pages, worksheets, editor]
+    rooms = [home, galleries, imports, pages, worksheets, editor, network]
     if classroom:
         rooms += [sign_in, teacher, rosters, marking]
         app.secret_key = classes.cookie_key(site.lab)

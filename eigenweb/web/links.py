@@ -57,12 +57,15 @@ def settings_shown() -> dict[str, list[tuple[str, str, str]]]:
 
 def link(page: str = "", **changes: object) -> str:
     """A URL in this collection, with the settings. No other page has this page's model."""
-    carried = {*SETTINGS} - {*_own(page), *_own(current_page())}
+    kept: dict[str, object] = {}
+    for name in SETTINGS:
+        # Where a page has a parameter of a setting's name, the setting waits under another.
+        was, will_be = (f"kept_{name}" if name in _own(p) else name for p in (current_page(), page))
+        kept[will_be] = state().get(was)
     if page in PAGES or not page:
-        carried.remove("threshold")
+        kept["threshold"] = None
     if page.startswith(("match", "reconstruct")):
-        carried.update(_QUERY_NAMES)
-    kept = {name: value for name, value in state().items() if name in carried}
+        kept |= {name: state().get(name) for name in _QUERY_NAMES}
     return _url(f"{collection_url()}/{page}".rstrip("/"), kept | changes)
 
 

@@ -54,7 +54,8 @@ def show(page: str) -> Response:
         return use_case(refits.ready(source), asked), in_force.defaults(source, page, asked)
 
     result, g.defaults = work_on(
-        compute, wait=is_fragment() and (page == "match/methods" or "verdict" in asked)
+        compute,
+        wait=is_fragment() and (page in ("match/methods", "start/next") or "verdict" in asked),
     )
     g.recipe = result.recipe
     response = respond(PAGES[page].template, result)

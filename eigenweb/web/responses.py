@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from eigenweb import settings
 from eigenweb.errors import (
     EigenwebError,
+    NoNetworkError,
     SignInError,
     StorageError,
     TeacherSignInError,
@@ -123,7 +124,13 @@ def explain(error: Exception) -> Response:
     unfit = isinstance(error, UnfitGalleryError)
     page = request.endpoint == "pages.show" and "chart" not in request.args and not wants_json()
     status = 200 if unfit and page else status
-    response = respond("error.html", {"error": message}, status, unfit=unfit)
+    response = respond(
+        "error.html",
+        {"error": message},
+        status,
+        unfit=unfit,
+        needs_network=isinstance(error, NoNetworkError),
+    )
     if isinstance(error, TeacherSignInError) and request.method == "GET":
         response.headers["Refresh"] = "5"  # so that the projector comes back by itself
     return response

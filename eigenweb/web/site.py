@@ -23,6 +23,8 @@ from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_source
 from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import Params
+from eigenweb.network import weights
+from eigenweb.runtime.jobs import Job
 
 T = TypeVar("T")
 
@@ -41,9 +43,11 @@ class Classroom:
 class Site:
     def __init__(self, folder: Path, classroom: Classroom | None) -> None:
         self.folder, self.classroom = folder, classroom
+        weights.data_folder = folder
         self.guesses = CodeRateLimiter()
         self.teacher_passes: set[str] = set()  # in memory, so that a restart signs teachers out
         self.is_served = False  # by Eigenweb's own server, which has time for background work
+        self.download: Job | None = None  # the latest, of the network's files
         self._lab: Lab | None = None
         self._opening = threading.Lock()
 

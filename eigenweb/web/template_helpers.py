@@ -35,6 +35,7 @@ from eigenweb.lab.galleries.collections import new_id
 from eigenweb.lab.pages.catalogue import PAGES, TABS
 from eigenweb.lab.pages.evaluate import curves
 from eigenweb.lab.pages.match.find import MEASURES
+from eigenweb.network import weights
 from eigenweb.web import links
 from eigenweb.web.site import ASSETS, lab, site_of
 
@@ -50,6 +51,7 @@ def install(app: Flask) -> None:
         recipes=recipe,
         curves=curves,
         measures=MEASURES,
+        weights=weights,
         default_methods=DEFAULT_METHODS,
         method_names=METHODS,
         pages=PAGES,

@@ -66,7 +66,9 @@ def test_the_whole_url_map_is_guarded(school):
 
             if endpoint not in OPEN_TO_ALL:
                 assert status(stranger) == 401, path
-            if endpoint.startswith(("teacher.", "marking.", "editor.", "rosters.")):
+            if endpoint.startswith(
+                ("teacher.", "marking.", "editor.", "rosters.", "network.install")
+            ):
                 assert {status(user) for user in (owner, classmate, outsider)} == {403}, path
             if not path.startswith(url):
                 continue

@@ -10,11 +10,12 @@ from eigenweb.core.fisher import fisher_directions
 from eigenweb.core.matching import svm
 from eigenweb.core.matching.classifiers import vote
 from eigenweb.core.matching.matcher import DISTANCES
-from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import CHOICES, Recipe
 from eigenweb.core.verdict.judge import judge, learn_judge
 from eigenweb.errors import BadInputError, UnfitGalleryError
+
+METHODS = ["eigenfaces", "fisherfaces", "robust", "pixels"]
 
 
 @pytest.mark.parametrize("distance", DISTANCES)

@@ -3,11 +3,12 @@ import pytest
 
 from benchmarks.face_sets import non_faces
 from eigenweb.core.evaluation import scoring
-from eigenweb.core.methods import METHODS
 from eigenweb.core.methods.prior import Prior
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import Recipe
 from eigenweb.core.verdict.judge import judge, learn_judge
+
+METHODS = ["eigenfaces", "fisherfaces", "robust", "pixels"]
 
 
 def verdicts(faces, labels, queries, recipe):

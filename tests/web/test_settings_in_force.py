@@ -64,7 +64,9 @@ def test_a_drawn_face_has_a_seed_of_its_own(reader):
     page = reader.page(f"{SAMPLE}/reconstruct/build", seed=3, split="random:5")
     assert "seed" not in "".join(links(page, "Evaluate") + links(page, "Back to the mean"))
     page = reader.page(f"{SAMPLE}/reconstruct", seed=3, split="random:5")
-    assert "seed" not in links(page, "Build a face")[0]
+    (build,) = links(page, "Build a face")
+    assert reader.get(build)["seed"] is None
+    assert links(reader.page(f"{build}&seed=9"), "Evaluate")[0].endswith("&seed=3")
 
 
 def test_without_javascript_a_threshold_goes_with_its_units(reader):

@@ -12,7 +12,7 @@ import numpy as np
 from eigenweb.classroom.worksheets.format import Step, parse_link
 from eigenweb.core.arrays import Bytes
 from eigenweb.core.recipe import Recipe
-from eigenweb.errors import BadInputError, CancelledError, EigenwebError
+from eigenweb.errors import BadInputError, CancelledError, EigenwebError, NoNetworkError
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.lab.models.stored_faces import ChangedError
 from eigenweb.lab.pages import chart_files
@@ -48,6 +48,8 @@ def _guarded(step: Step, solve: Callable[[], Solution]) -> Solution:
         return solve()
     except (CancelledError, ChangedError):
         raise
+    except NoNetworkError as error:
+        return Solution(trouble=str(error))
     except EigenwebError as error:
         return Solution(trouble=f"The worksheet has a mistake in this step: {error}")
     except Exception:  # a fault of ours must not stop the other steps

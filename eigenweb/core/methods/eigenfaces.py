@@ -37,7 +37,7 @@ class EigenfaceMethod(Method):
             )
         return Projection(pca, kernel=self.kernel, training=rows if self.kernel else None)
 
-    def panels(self, learned: Projection, faces: Bytes) -> list[Panel]:
+    def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:
         if not self.kernel:
             return []
         return [Panel("The kernel's components", KERNEL_CAPTION, list(learned.pictures(12, faces)))]

@@ -51,7 +51,7 @@ class Fisherfaces(EigenfaceMethod):
         )
         return replace(plain, directions=unit_length(directions.T[: self.directions]).T)
 
-    def panels(self, learned: Projection, faces: Bytes) -> list[Panel]:
+    def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:
         caption = (
             f"These blends of {learned.components_used} eigenfaces keep one person's photos "
             "together and different people apart. They look noisier because they ignore what "

@@ -49,6 +49,7 @@ class Method:
     """Its fields are the recipe's choices that it takes, with its own defaults."""
 
     features: ClassVar[Features | None] = None  # None: the grey levels
+    framer: ClassVar[str] = ""  # names its own way to cut a face from a photo, if it has one
     distance: ClassVar[str] = "euclidean"  # its default
     axis_name: ClassVar[str] = "eigenface"
     shrinks_with_photos: ClassVar[bool] = False  # whether more training photos shorten distances
@@ -77,7 +78,11 @@ class Method:
     def spreads(self, distance: str, photos: int) -> Spreads:
         return Spreads(0.16, 0.34, caution=1.5)
 
-    def panels(self, learned: Projection, faces: Bytes) -> list[Panel]:
+    def limits(self, distance: str, strictness: float, photos: int) -> tuple[float, float] | None:
+        """Known up to the first and a stranger past the second, if no gallery need show that."""
+        return None
+
+    def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:
         """What the Eigenfaces tab shows of it, above the gallery's plain eigenfaces."""
         caption = "It keeps every photo whole, and compares them pixel by pixel: the baseline."
         return [] if self.features else [Panel("The pixels method learns nothing", caption)]

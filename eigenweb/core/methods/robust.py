@@ -64,7 +64,7 @@ class Robust(Method):
             return Spreads(0.045, 0.16, chance=(0.051, 0.010), strictest=0.35, same_tail=0.8)
         return Spreads(0.12, 0.25, chance=(0.115, 0.005))
 
-    def panels(self, learned: Projection, faces: Bytes) -> list[Panel]:
+    def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:
         seen = (
             "It drops the shading, and keeps only which way the edges run in each small region. "
             "That changes little with the light, or when the head moves."

@@ -40,6 +40,11 @@ class Judge:
     face_check: FaceCheck
     face_space: Eigenfaces  # of the plain grey levels, under every method
 
+    def limits(self, strictness: float) -> tuple[float | None, float | None]:
+        recipe = self.model.recipe
+        own = recipe.estimator.limits(recipe.distance, strictness, len(self.model.labels))
+        return own or self.calibration.limits(strictness)
+
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
@@ -73,7 +78,7 @@ def judge(
     #    A typed threshold is both.
     known = stranger = recipe.threshold
     if recipe.threshold is None:
-        known, stranger = learned.calibration.limits(recipe.strictness)
+        known, stranger = learned.limits(recipe.strictness)
 
     # 3. Is it a face? A training photo is, and so is anything that the detector sees.
     check, space = learned.face_check, learned.face_space

@@ -190,6 +190,8 @@ def status(lab: Lab, visitor: Visitor, collection: Collection, import_id: str) -
     if record.state != "running":
         waiting = lab.undecided.get(import_id)
         found = Status(import_id, record.state, **record.report)
+        if found.asked not in lab.undecided:
+            found = replace(found, asked=None)
         if waiting and (question := waiting.question):
             choices = [{question.field: c.answer, "previews": c.previews} for c in question.choices]
             (found.shapes if question.field == "shape" else found.pairings).extend(choices)

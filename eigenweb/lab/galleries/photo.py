@@ -36,7 +36,7 @@ class PhotoView:
 
 def inspect(source: StoredSource, photo_id: int, rights: Right) -> PhotoView:
     photo, snapshot = source.snapshot.photo(str(photo_id)), source.snapshot
-    box, boxes, faces, is_ordinary = None, [], [], source.framer.is_ordinary(photo)
+    box, boxes, faces, is_ordinary = None, [], [], source.framer.is_ordinary(photo.size)
     if is_ordinary:
         with source.working("Finding the face"):
             image = source.image(photo)

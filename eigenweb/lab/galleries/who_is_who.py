@@ -42,9 +42,8 @@ def of(source: StoredSource, import_id: str, rule: str) -> WhoIsWho:
     for photo in in_order(photo for photo in listed if photo.person):
         theirs[str(photo.person)].append(photo.id)
     with source.working("Reading the names"):
-        others = (
-            readings.other_readings(clues, [photo.person for photo in listed]) if listed else []
-        )
+        now = _people(listed, clues, rule, source.snapshot.photos)
+        others = readings.other_readings(clues, [*now.values()]) if listed else []
     options = [
         Option(
             each.rule,

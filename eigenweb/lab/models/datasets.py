@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from PIL import Image
 
 from eigenweb import settings
 from eigenweb.core.arrays import Bytes
@@ -11,9 +12,10 @@ from eigenweb.core.recipe import Recipe
 from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.framing.choice import uniform_size
 from eigenweb.framing.cropped_gallery import CroppedGallery
-from eigenweb.framing.faces import frame_query
+from eigenweb.framing.faces import frame_query, frame_quickly
 from eigenweb.framing.geometry import Box, Framed, fit_face
 from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models.network_framer import NetworkFramer
 from eigenweb.lab.models.snapshot import Dataset
 from eigenweb.lab.models.source import Source, derived
 from eigenweb.progress import blocks
@@ -54,7 +56,7 @@ def _faces(source: Source, size: Size) -> Bytes:
 
 
 @derived("Studying the gallery")
-def cropped_gallery(source: Source, size: Size) -> CroppedGallery:
+def _cropped_gallery(source: Source, size: Size) -> CroppedGallery:
     sizes = [photo.size for photo in source.snapshot.training]
     return CroppedGallery(load(source, Recipe(size=size)).training_faces, uniform_size(sizes))
 
@@ -63,13 +65,31 @@ def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) ->
     """The query's face. A gallery's own photo gets exactly the face that it has there."""
     snapshot, size = source.snapshot, recipe.size or source.snapshot.size
     twin = snapshot.by_digest.get(query.digest) if box is None else None
-    if twin and twin.id not in snapshot.picks and (twin.crop or snapshot.framing == "as-is"):
+    if (
+        twin
+        and twin.id in snapshot.rows.keys() - snapshot.picks
+        and (twin.crop or snapshot.framing == "as-is")
+    ):
         dataset = load(source, recipe)
         return Framed(dataset.faces[dataset.rows[twin.id]].copy(), [], None, "as-is")
-    gallery = cropped_gallery(source, size) if snapshot.framing == "as-is" else None
-    key = size, box, gallery and snapshot.fingerprint
+    key = size, box, source.own_framer, snapshot.fingerprint
     if (face := query.last_framing.get(key)) is None:
         with source.working("Finding the face"):
-            face = frame_query(query.image, size, gallery, box)
+            if isinstance(source.framer, NetworkFramer):
+                face = source.framer.query(query.image, box)
+            else:
+                face = frame_query(query.image, size, _like(source, size), box)
         query.last_framing = {key: face}
     return face
+
+
+def framed_quickly(source: Source, frame: Image.Image, recipe: Recipe) -> Bytes | None:
+    """The face in one frame of a video."""
+    if isinstance(source.framer, NetworkFramer):
+        return source.framer.frame(frame)
+    size = recipe.size or source.snapshot.size
+    return frame_quickly(frame, size, _like(source, size))
+
+
+def _like(source: Source, size: Size) -> CroppedGallery | None:
+    return _cropped_gallery(source, size) if source.snapshot.framing == "as-is" else None

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from PIL import Image
@@ -15,10 +16,9 @@ from eigenweb.intake import images, reader
 from eigenweb.intake.photos import Answers, IncomingPhoto, Skipped
 from eigenweb.lab import arrivals
 from eigenweb.lab.held_queries import HeldQuery
-from eigenweb.lab.models.framer import Framer
 from eigenweb.lab.models.likeness import pick_faces, sample_prior
 from eigenweb.lab.models.snapshot import Snapshot
-from eigenweb.lab.models.source import Source
+from eigenweb.lab.models.source import FRAMERS, Source
 from eigenweb.lab.params import Params
 from eigenweb.lab.uploads import Choices
 from eigenweb.progress import Listener, reporting, steps
@@ -39,13 +39,13 @@ class FileSource(Source):
         super().__init__()
         self._pixels = 0
         self._pictures: list[Image.Image | bytes] = []
-        self.name, self.skipped = galleries["training"].name, list[Skipped]()
+        self.name, self._unread = galleries["training"].name, list[Skipped]()
         placed, exact, choices = [], set[int](), Choices.parse(params)
         self.arrivals: dict[str, arrivals.Arrival] = {}
         for gallery, path in galleries.items():
             arrival = self._read(path, choices.answers)
             found, exact = arrival.placed(replace(choices, gallery=gallery)), exact | arrival.exact
-            self.skipped += arrival.skipped
+            self._unread += arrival.skipped
             if not found:
                 raise BadInputError(
                     arrival.skipped[0].reason
@@ -58,20 +58,35 @@ class FileSource(Source):
         if len(galleries) == 1 and all(photo.gallery == "test" for photo in placed):
             placed = [photo._replace(gallery="training") for photo in placed]
         fresh, repeats = arrivals.without_repeats(placed, exact)
-        framing = params.get("framing") or arrivals.framing_for(fresh, self.image)
-        if framing == "find":  # it will be needed, and part of it can use only one core
+        self._unread += repeats
+        self._photos = fresh
+        self._framing = params.get("framing") or arrivals.framing_for(fresh, self.image)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:  # type: ignore[override]
+        """Not before it is needed: a method may have its own framer."""
+        if self._framing == "find":  # It will be needed, and part of it can use only one core.
             threading.Thread(target=sample_prior).start()
-        framed = self._frame(fresh, framing)
-        self._faces = {each: faces[0] for each, faces in framed.items() if faces}
-        sizes = {each: Size(*face.shape[::-1]) for each, face in self._faces.items()}
-        groups = {each: faces for each, faces in framed.items() if faces[1:]}
-        usable = [photo for photo in fresh if photo.id in sizes]
-        picks = pick_faces(usable, groups, lambda photo: self._faces[photo.id]) if groups else {}
-        self.snapshot = Snapshot(fresh, sizes, picks, framing, revision=0)
-        self.skipped += repeats + [
+        return self.reframed()
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self._unread + [
             Skipped(photo.name, f"No face was found in {photo.name}; crop it, or take it out.")
             for photo in self.snapshot.faceless
         ]
+
+    def reframed(self) -> Snapshot:
+        framer = FRAMERS[self.own_framer](self._photos, self._framing, self.image)
+        found = mapped(framer.faces, self._photos, 1 if framer.slot == "as-is" else CORES)
+        with self.working("Preparing the faces"):
+            framed = {photo.id: next(found) for photo in steps(self._photos)}
+        self._faces = {each: faces[0] for each, faces in framed.items() if faces}
+        sizes = {each: Size(*face.shape[::-1]) for each, face in self._faces.items()}
+        groups = {each: faces for each, faces in framed.items() if faces[1:]}
+        usable = [photo for photo in self._photos if photo.id in sizes]
+        picks = pick_faces(usable, groups, lambda photo: self._faces[photo.id]) if groups else {}
+        return Snapshot(self._photos, sizes, picks, self._framing, revision=0)
 
     @contextmanager
     def working(self, title: str) -> Iterator[None]:
@@ -106,9 +121,3 @@ class FileSource(Source):
     def image(self, photo: Photo) -> Image.Image:
         kept = self._pictures[photo.id]
         return images.open_stored(kept) if isinstance(kept, bytes) else kept
-
-    def _frame(self, photos: list[Photo], framing: str) -> dict[int, list[Bytes]]:
-        framer = Framer(photos, framing, self.image)
-        found = mapped(framer.faces, photos, CORES if framing == "find" else 1)
-        with self.working("Preparing the faces"):
-            return {photo.id: next(found) for photo in steps(photos)}

@@ -33,27 +33,32 @@ class Framer:
     def __init__(
         self, photos: Sequence[Photo], name: str, image_of: Callable[[Photo], Image.Image]
     ) -> None:
-        self.name, self._image_of = name, image_of
+        self.name, self.image_of = name, image_of
         training = [photo for photo in photos if photo.gallery == "training"]
         self._usual = commonest_size(photo.size for photo in training)
         alike = {p.digest: p for p in training if p.size == self._usual}
         self._examples = [alike[digest] for digest in heapq.nsmallest(_EXAMPLES, alike)]
 
+    @property
+    def slot(self) -> str:
+        """Where the store keeps its faces."""
+        return self.name
+
     def stamp(self, photo: Photo) -> str:
         """Changes whenever the photo's faces would."""
-        like = self._examples if self.name == "as-is" and self.is_ordinary(photo) else []
+        like = self._examples if self.name == "as-is" and self.is_ordinary(photo.size) else []
         return _code_stamp() + (photo.crop or "") + "".join(p.digest[:4] for p in like)
 
-    def is_ordinary(self, photo: Photo) -> bool:
-        """Whether its face must be found in it, or cropped by hand."""
+    def is_ordinary(self, size: tuple[int, int]) -> bool:
+        """Whether the face of a photo of this size must be found, or cropped by hand."""
         return self.name == "find" or bool(
-            self._usual and max(photo.size) > ORDINARY_RATIO * max(self._usual)
+            self._usual and max(size) > ORDINARY_RATIO * max(self._usual)
         )
 
     def faces(self, photo: Photo) -> list[Bytes]:
         """Each face in the photo, the main one first. Empty for a miss."""
-        image = self._image_of(photo)
-        if not self.is_ordinary(photo):
+        image = self.image_of(photo)
+        if not self.is_ordinary(photo.size):
             return [grey_face(image)]
         size = FOUND_SIZE if self.name == "find" else self.gallery.size
         image = image.convert("L")
@@ -64,7 +69,7 @@ class Framer:
 
     @cached_property
     def gallery(self) -> CroppedGallery:
-        faces = [grey_face(self._image_of(photo)) for photo in self._examples]
+        faces = [grey_face(self.image_of(photo)) for photo in self._examples]
         return CroppedGallery(np.stack(faces), self._usual)
 
 

@@ -26,7 +26,6 @@ _NEIGHBOURS = 4
 @derived("Looking for copies")
 def originals(source: Source) -> dict[int, int]:
     """For each photo that has a copy, by id: an id that the whole group shares."""
-    photos = source.snapshot.usable
     group: dict[int, int] = {}
 
     def root(photo_id: int) -> int:
@@ -38,15 +37,20 @@ def originals(source: Source) -> dict[int, int]:
     for photo in source.snapshot.photos:
         if (twin := first.setdefault(photo.digest, photo)) is not photo:
             group[root(photo.id)] = root(twin.id)
-    for one, other in _pairs(source):
-        group[root(photos[one].id)] = root(photos[other].id)
+    # Every method gets the same split, whichever faces it finds.
+    for one, other in _pairs(
+        source.for_method(None) if source.snapshot.framing == "as-is" else source
+    ):
+        group[root(one)] = root(other)
     return {photo_id: root(photo_id) for photo_id in group}
 
 
 @derived("Looking for copies")
 def _pairs(source: Source) -> list[tuple[int, int]]:
-    """Rows of the dataset that are one picture."""
-    photos = source.snapshot.usable
+    """The ids of photos that are one picture."""
+    photos = (
+        source.snapshot.usable if source.snapshot.framing == "as-is" else source.snapshot.photos
+    )
 
     @functools.lru_cache(maxsize=256)
     def block_means(photo: Photo) -> Floats:
@@ -57,7 +61,8 @@ def _pairs(source: Source) -> list[tuple[int, int]]:
             np.abs(block_means(one) - block_means(other))[:-1, :-1].max(initial=0) <= _SAVED_AGAIN
         )
 
-    return [(a, b) for a, b in _alike(_sketches(source, photos)) if is_copy(photos[a], photos[b])]
+    pairs = ((photos[a], photos[b]) for a, b in _alike(_sketches(source, photos)))
+    return [(one.id, other.id) for one, other in pairs if is_copy(one, other)]
 
 
 def _sketches(source: Source, photos: list[Photo]) -> Floats:

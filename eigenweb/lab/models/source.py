@@ -1,24 +1,31 @@
 """A source: where a page gets a collection's photos, and keeps what it derives from them."""
 
+import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar, cast
 
 from PIL import Image
 
 from eigenweb.core.arrays import Array, Bytes
+from eigenweb.core.methods import METHODS
+from eigenweb.core.methods.method import Method
 from eigenweb.core.model import features_of
 from eigenweb.core.recipe import Recipe
 from eigenweb.lab.held_queries import HeldQuery
+from eigenweb.lab.models.framer import Framer
+from eigenweb.lab.models.network_framer import NetworkFramer
 from eigenweb.lab.models.snapshot import Dataset, Snapshot
 from eigenweb.lab.params import Params
+from eigenweb.network import weights
 from eigenweb.store.photos import Photo
 
 T = TypeVar("T")
 P = ParamSpec("P")
+FRAMERS = {"": Framer, "network": NetworkFramer}  # by `Method.framer`
 
 
 class Key(NamedTuple):
@@ -27,17 +34,40 @@ class Key(NamedTuple):
     function: object
     revision: int
     fingerprint: str
+    framer: str
     arguments: tuple[Hashable, ...]
 
 
 class Source(ABC):
     name: str
     snapshot: Snapshot
+    own_framer = ""  # a method's, in place of the collection's
     address = "."  # of the collection, for a result that links to another page
     catching_up = False  # whether the collection has newer photos than the snapshot
 
     def __init__(self) -> None:
         self.in_use: dict[Key, Any] = {}  # a large value may leave the shared cache at any time
+        self._by_framer: dict[str, Any] = {"": self}
+
+    def for_method(self, method: str | None) -> Self:
+        """The same photos, with the faces that this method takes."""
+        own = METHODS.get((method or "").strip().lower(), Method).framer
+        if own not in self._by_framer:
+            weights.require()
+            other = copy.copy(self._by_framer[""])
+            other.own_framer = own
+            vars(other).pop("framer", None)
+            other.snapshot = other.reframed()
+            self._by_framer[own] = other
+        return cast(Self, self._by_framer[own])
+
+    @functools.cached_property
+    def framer(self) -> Framer:
+        return FRAMERS[self.own_framer](self.snapshot.photos, self.snapshot.framing, self.image)
+
+    @abstractmethod
+    def reframed(self) -> Snapshot:
+        """The snapshot under `own_framer`."""
 
     @abstractmethod
     def working(self, title: str) -> AbstractContextManager[None]:
@@ -82,7 +112,13 @@ def derived(
         @functools.wraps(compute)
         def once(source: Source, /, *args: P.args, **kwargs: P.kwargs) -> T:
             snapshot = source.snapshot
-            key = Key(compute, snapshot.revision, snapshot.fingerprint, (*args, *kwargs.items()))
+            key = Key(
+                compute,
+                snapshot.revision,
+                snapshot.fingerprint,
+                source.own_framer,
+                (*args, *kwargs.items()),
+            )
             if key not in source.in_use:
                 work = partial(compute, source, *args, **kwargs)
                 source.in_use[key] = source.derive(key, title.format(*args), work)

@@ -17,6 +17,7 @@ from eigenweb.errors import NotFoundError, StorageError
 from eigenweb.intake import images
 from eigenweb.lab.models.framer import Framer
 from eigenweb.lab.models.snapshot import Dataset
+from eigenweb.lab.models.source import FRAMERS
 from eigenweb.progress import blocks
 from eigenweb.runtime.jobs import Job
 from eigenweb.store import derived, photos
@@ -42,13 +43,13 @@ def image_of(db: Database, photo: Photo, thumbnail: bool = False) -> Image.Image
     return images.open_stored(data)
 
 
-def framer_of(db: Database, listed: Sequence[Photo], framing: str) -> Framer:
-    return Framer(listed, framing, partial(image_of, db))
+def framer_of(db: Database, listed: Sequence[Photo], framing: str, own: str = "") -> Framer:
+    return FRAMERS[own](listed, framing, partial(image_of, db))
 
 
 def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> dict[int, Size]:
     """See that each photo has been framed. Returns the size of each face that there is."""
-    rows = derived.prepared(db, framer.name, [photo.id for photo in wanted], data=False)
+    rows = derived.prepared(db, framer.slot, [photo.id for photo in wanted], data=False)
     known = {row.photo_id: row for row in rows}
     missing = [p for p in wanted if p.id not in known or known[p.id].stamp != framer.stamp(p)]
     for start in range(0, len(missing), _BATCH):
@@ -61,8 +62,8 @@ def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> 
                 groups += [_row(photo, framer, found)] if found[1:] else []
                 job.progress((start + len(main)) / len(missing))
         with db.write():
-            derived.keep_prepared(db, framer.name, main)
-            derived.keep_prepared(db, f"{framer.name} groups", groups)
+            derived.keep_prepared(db, framer.slot, main)
+            derived.keep_prepared(db, f"{framer.slot} groups", groups)
         known |= {row.photo_id: row._replace(data=b"") for row in main}
     return {row.photo_id: Size(row.width, row.height) for row in known.values() if row.height}
 
@@ -70,7 +71,7 @@ def prepare(db: Database, wanted: Sequence[Photo], framer: Framer, job: Job) -> 
 def faces(db: Database, wanted: Sequence[Photo], framer: Framer) -> Iterator[tuple[int, Bytes]]:
     """Each photo's main face, which is empty for a miss."""
     unread = {photo.id: photo for photo in wanted}
-    for row in derived.prepared(db, framer.name, list(unread)):
+    for row in derived.prepared(db, framer.slot, list(unread)):
         photo = unread.pop(row.photo_id)
         if row.stamp != framer.stamp(photo) or len(row.data) != row.height * row.width:
             row = _row(photo, framer, framer.faces(photo)[:1])
@@ -81,10 +82,10 @@ def faces(db: Database, wanted: Sequence[Photo], framer: Framer) -> Iterator[tup
 
 def groups(db: Database, wanted: Sequence[Photo], framer: Framer) -> dict[int, list[Bytes]]:
     """By photo id: all the faces of the photos that have several."""
-    stamps = {photo.id: framer.stamp(photo) for photo in wanted if framer.is_ordinary(photo)}
+    stamps = {photo.id: framer.stamp(photo) for photo in wanted if framer.is_ordinary(photo.size)}
     return {
         row.photo_id: list(np.frombuffer(row.data, np.uint8).reshape(-1, row.height, row.width))
-        for row in derived.prepared(db, f"{framer.name} groups", list(stamps))
+        for row in derived.prepared(db, f"{framer.slot} groups", list(stamps))
         if row.stamp == stamps[row.photo_id]
     }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property
+from functools import partial
 from typing import TypeVar
 
 from PIL import Image
@@ -13,7 +13,6 @@ from eigenweb.errors import NotFoundError, TooManyError
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_faces
-from eigenweb.lab.models.framer import Framer
 from eigenweb.lab.models.likeness import pick_faces
 from eigenweb.lab.models.snapshot import Dataset, Snapshot
 from eigenweb.lab.models.source import Key, Source
@@ -95,14 +94,19 @@ class StoredSource(Source):
             return stored_faces.features(self.lab.db, dataset, recipe, kind)
         return super().features(dataset, recipe)
 
-    @cached_property
-    def framer(self) -> Framer:
-        return stored_faces.framer_of(self.lab.db, self.snapshot.photos, self.snapshot.framing)
+    def reframed(self) -> Snapshot:
+        was = self.snapshot
+        read = partial(self._framed, was.photos, was.framing, was.revision)
+        key = Key(Snapshot, was.revision, was.fingerprint, self.own_framer, ())
+        return self.lab.cache.get(self.scope, key, read, self.job.wait_for)
 
     def _read_snapshot(self) -> Snapshot:
-        db, collection = self.lab.db, self.collection
-        listed = photos.of_collection(db, collection.id)
-        framer = stored_faces.framer_of(db, listed, collection.framing)
+        listed = photos.of_collection(self.lab.db, self.collection.id)
+        return self._framed(listed, self.collection.framing, self.collection.revision)
+
+    def _framed(self, listed: list[Photo], framing: str, revision: int) -> Snapshot:
+        db = self.lab.db
+        framer = stored_faces.framer_of(db, listed, framing, self.own_framer)
         sizes = stored_faces.prepare(db, listed, framer, self.job)
         picks = {}
         if groups := stored_faces.groups(db, listed, framer):
@@ -111,4 +115,4 @@ class StoredSource(Source):
                 picks = pick_faces(
                     usable, groups, lambda p: next(stored_faces.faces(db, [p], framer))[1]
                 )
-        return Snapshot(listed, sizes, picks, collection.framing, collection.revision)
+        return Snapshot(listed, sizes, picks, framing, revision)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eigenweb.core.recipe import CHOICES, STAGES
+from eigenweb.core.recipe import CHOICES, STAGES, Recipe
 from eigenweb.lab.models.source import Source
-from eigenweb.lab.pages import start
+from eigenweb.lab.pages import start, what_came_next
 from eigenweb.lab.pages.check import handout
 from eigenweb.lab.pages.eigenfaces import map as map_page
 from eigenweb.lab.pages.eigenfaces import one, overview, solvers, steps
@@ -26,6 +26,12 @@ class Page:
     parameters: str = ""  # its own
 
     def __call__(self, source: Source, params: Params) -> Result:
+        if "method" in self.uses:
+            source = source.for_method(params.get("method"))
+        elif Recipe.parse(
+            {"method": params.get("method")}
+        ).estimator.framer:  # It would take the face size away.
+            params = Params(params | {"method": ""})
         return self.compute(source, params)
 
     @property
@@ -50,6 +56,7 @@ _QUERY = "photo query box pick page"
 
 PAGES = {
     "start": Page(start.page, "", "", (), "part"),
+    "start/next": Page(what_came_next.page, "", ""),
     "eigenfaces": Page(overview.page, "eigenfaces", "Overview", _MODEL, "first"),
     "eigenfaces/one": Page(one.page, "eigenfaces", "One by one", _LIT, "number"),
     "eigenfaces/map": Page(map_page.page, "eigenfaces", "Map", _MODEL, "x y person galleries"),

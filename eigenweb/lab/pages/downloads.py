@@ -20,6 +20,7 @@ from eigenweb.lab.params import Params
 
 def _model(kind: str, source: Source, params: Params) -> bytes:
     """Its weights and eigenfaces rebuild every training face."""
+    source = source.for_method(params.get("method"))
     recipe, training = fits.recipe_of(source, params), source.snapshot.training
     text = {
         "labels": [photo.person or "" for photo in training],

@@ -51,6 +51,8 @@ def choices_used(path: str, asked: Mapping[str, str], recipe: Recipe | None) -> 
         )
     if asked.get("basis") == asked.get("method") == "fisherfaces":
         used.update(["method", "components", "skip", "directions"])
+    if "threshold" in asked:
+        used.discard("strictness")
     if "vary" in own:  # What it varies, it sets itself.
         used -= {asked.get("vary", "components"), asked.get("against")} - {"size", "method"}
     if recipe and path != "check":

@@ -86,14 +86,14 @@ def test_the_confusion_table_adds_up_to_the_score(reader):
 
 
 def test_the_comparison_repeats_the_textbook_scores(reader):
-    eigenfaces, *_, pixels = reader.get(f"{EVALUATE}/compare")["methods"]
+    eigenfaces, _, _, pixels, _ = reader.get(f"{EVALUATE}/compare")["methods"]
     expected = {"euclidean": 177, "manhattan": 177, "cosine": 181, "mahalanobis": 164}
     assert (eigenfaces["correct"], pixels["correct"]["euclidean"]) == (expected, 180)
 
 
 def test_relighting_breaks_eigenfaces_and_not_robust(reader):
     rows = reader.get(f"{EVALUATE}/compare", disturb="relit", amount=80)["methods"]
-    right = {row["method"]: row["correct"][row["distance"]] for row in rows}
+    right = {row["method"]: row["correct"][row["distance"]] for row in rows[:4]}
     assert right["eigenfaces"] < 150 < 190 < right["robust"]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from eigenweb import settings
 from eigenweb.core.arrays import Floats, spread_out
 from eigenweb.core.fast.centred import Centred
-from eigenweb.core.fast.pca import project_rows
+from eigenweb.core.fast.pca import fit, project_rows
+from eigenweb.core.methods.projection import Projection
 from eigenweb.core.recipe import Recipe
 from eigenweb.figures import pictures
 from eigenweb.figures.charts import Chart, Series
@@ -112,6 +113,15 @@ def _axes(
         axes, available = [min(n, len(shown)) - 1 for n in (x, y)], model.coordinates.shape[1]
         tests = model.projection.embed(fits.features(source, recipe)[len(faces) :])
         places, shown = np.vstack([model.coordinates[:, axes], tests[:, axes]]), shown[axes]
+    elif recipe.estimator.features and not recipe.takes("components"):
+        rows = fits.features(source, recipe)
+        pca = fit(rows[: len(faces), None], max(x, y))
+        axes, available = (
+            [min(n, len(pca.eigenvalues)) - 1 for n in (x, y)],
+            min(available, rows.shape[1]),
+        )
+        shown = Projection(pca).pictures(max(x, y), faces, of_pixels=False)[axes]
+        places = project_rows(pca, rows)[:, axes]
     else:
         axes = [min(n, len(basis.eigenvalues)) - 1 for n in (x, y)]
         shown = basis.components[axes]

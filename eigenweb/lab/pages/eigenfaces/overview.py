@@ -59,12 +59,13 @@ def page(source: Source, params: Params) -> Learned:
     recipe, photos = fits.recipe_of(source, params), len(source.snapshot.training)
     first = params.count("first", 1, 1, settings.COMPONENTS)
     whole = max(photos if photos <= LARGEST_FULL else 100, first + _TILES)
-    fits.varied_basis(source, recipe, whole)
+    plain = source.for_method(None)  # The gallery's own eigenfaces, as One by one shows them.
+    fits.varied_basis(plain, recipe, whole)
     model = fits.model(source, recipe)
     used = range(0)
     if recipe.estimator.is_plain_pca:
         used = range(recipe.skip, recipe.skip + model.components_used)
-    basis = fits.basis(source, recipe, max(whole, used.stop))
+    basis = fits.basis(plain, recipe, max(whole, used.stop))
     shares = basis.eigenvalues / basis.total_variance
     kept, numbers = np.cumsum(shares), range(1, len(shares) + 1)
     first = min(first, len(shares))
@@ -112,7 +113,9 @@ def _count_holding(kept: Floats, share: Share) -> int | None:
 @derived("Drawing")
 def _panels(source: Source, recipe: Recipe) -> list[Panel]:
     faces = datasets.load(source, recipe).training_faces
-    return recipe.estimator.panels(fits.model(source, recipe).projection, faces)
+    return recipe.estimator.panels(
+        fits.model(source, recipe).projection, faces, fits.features(source, recipe)[: len(faces)]
+    )
 
 
 @derived("Measuring the scatter")

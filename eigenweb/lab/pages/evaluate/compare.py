@@ -36,16 +36,26 @@ def page(source: Source, params: Params) -> Comparison:
     experiment, rows = Experiment.of(source, params), []
     plan, total = experiment.plan, experiment.total(source)
     for method in METHODS:
-        own = fits.with_method(source, experiment.recipe, method)
         correct, undisturbed, need, cost = dict[str, int](), None, None, None
         try:
-            correct, cost = _by_distance(source, replace(experiment, recipe=own))
+            theirs = source.for_method(method)
+            own = fits.with_method(theirs, experiment.recipe, method)
+            correct, cost = _by_distance(theirs, replace(experiment, recipe=own))
             if plan.disturb:
                 clean = Experiment(own, replace(plan, disturb=None, amount=0))
-                undisturbed = clean.count(source)[0]
+                undisturbed = clean.count(theirs)[0]
         except UnfitGalleryError as error:
             need = str(error)
-        rows.append(Row(method, own.distance, correct, undisturbed, need, cost))
+        rows.append(
+            Row(
+                method,
+                METHODS[method].distance if need else own.distance,
+                correct,
+                undisturbed,
+                need,
+                cost,
+            )
+        )
     (chosen,) = (row.cost for row in rows if row.method == experiment.recipe.method)
     ran = [row for row in rows if row.distance in row.correct]
     bars = {plan.disturb or "Accuracy": [row.correct[row.distance] for row in ran]}

@@ -106,14 +106,15 @@ def page(source: Source, params: Params) -> Curve:
     params = Params({name: text for name, text in params.items() if text.lower() not in _DEFAULT})
     at, lines, left_out = params.counts("at", 0, settings.PHOTOS_PER_COLLECTION), [], {}
     for value in _values(params, against) if against else [experiment.recipe.method]:
-        own = _with(source, experiment, against, value) if against else experiment
         try:
+            theirs = source.for_method(value) if against == "method" else source
+            own = _with(theirs, experiment, against, value) if against else experiment
             if against and vary not in varied_under(own.recipe):
                 raise UnfitGalleryError(f"The {own.recipe.method} method has no {vary} to vary.")
             most = _most(source, experiment, against or "")
             if most is not None and value.isdecimal() and int(value) > most:
                 raise UnfitGalleryError(f"These training photos allow {most:,} at most.")
-            lines.append(Line(value, _line(source, own, vary, tuple(at))))
+            lines.append(Line(value, _line(theirs, own, vary, tuple(at))))
         except UnfitGalleryError as error:
             left_out[value] = str(error)
     if not lines:
@@ -124,8 +125,9 @@ def page(source: Source, params: Params) -> Curve:
     )
     chosen = None
     if experiment.validating:
-        own = _with(source, tested, against, top.value) if against else tested
-        chosen = Chosen(top.value, best.at, *_with(source, own, vary, str(best.at)).count(source))
+        theirs = source.for_method(top.value) if against == "method" else source
+        own = _with(theirs, tested, against, top.value) if against else tested
+        chosen = Chosen(top.value, best.at, *_with(theirs, own, vary, str(best.at)).count(theirs))
     series = tuple(
         Series.of(
             f"{against} {line.value}" if against in VARIED else line.value,

@@ -22,6 +22,7 @@ class Report(Result):
 
 
 def page(source: Source, params: Params) -> Report:
+    source = source.for_method(params.get("method"))
     scored = score.page(source, Params(params | {"top": str(_MISTAKES), "page": "1"}))
     confusion = people.page(source, params)
     errors = strangers.page(source, params) if scored.plan.strangers else None

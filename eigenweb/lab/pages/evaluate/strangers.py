@@ -10,6 +10,7 @@ from eigenweb.core.evaluation import metrics
 from eigenweb.core.verdict.calibration import as_printed
 from eigenweb.errors import UnfitGalleryError
 from eigenweb.figures.charts import Chart, Series
+from eigenweb.lab.models import fits
 from eigenweb.lab.models.source import Source
 from eigenweb.lab.pages.evaluate.experiment import (
     Evaluation,
@@ -36,7 +37,7 @@ class Thresholds(Evaluation):
     equal_error_rate: Fraction
     equal_error_threshold: float
     try_it: str  # Match, on the first run's model and this page's threshold
-    strictness: float  # the equal-error trade, in terms that hold for any model
+    strictness: float | None  # which gives about the equal-error threshold. It has no units
 
 
 def page(source: Source, params: Params) -> Thresholds:
@@ -90,7 +91,7 @@ def page(source: Source, params: Params) -> Thresholds:
         equal_error_rate=rate,
         equal_error_threshold=threshold,
         try_it=f"{source.address}/match?{urlencode(same_model, safe=':')}",
-        strictness=max(round(rate, 3), 0.001),
+        strictness=_strictness_for(source, experiment, threshold),
         charts={
             "errors": Chart("The two errors", "Threshold", "Rate", errors, percent=True, mark=mark),
             "distances": Chart(
@@ -104,3 +105,10 @@ def page(source: Source, params: Params) -> Thresholds:
             ),
         },
     )
+
+
+def _strictness_for(source: Source, experiment: Experiment, threshold: float) -> float | None:
+    learned = fits.judge(source, experiment.recipe, tuple(experiment.folds(source)[0][0].tolist()))
+    shares = [float(f"{each:.2g}") for each in np.geomspace(1e-4, 0.99, 120)]
+    gaps = {s: abs(known - threshold) for s in shares if (known := learned.limits(s)[0])}
+    return min(gaps, key=gaps.__getitem__, default=None)

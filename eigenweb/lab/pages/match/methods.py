@@ -30,11 +30,13 @@ class Opinions(Result):
 def page(source: Source, params: Params) -> Opinions:
     """What each of the other methods says, on its own defaults."""
     recipe, said = fits.recipe_of(source, params), []
-    query, rows = query_and_rows(source, params, recipe)
+    query_and_rows(source, params, recipe)  # A wrong query is no one method's trouble.
     for method in (each for each in METHODS if each != recipe.method):
         try:
+            theirs = source.for_method(method)
+            own = fits.defaults_of(theirs, method, recipe)
             found = match_query(
-                source, Params({"top": "1"}), fits.defaults_of(source, method, recipe), query, rows
+                theirs, Params({"top": "1"}), own, *query_and_rows(theirs, params, own)
             )
             said.append(
                 Opinion(

@@ -6,7 +6,6 @@ from PIL import Image
 
 from eigenweb.core.arrays import Bytes
 from eigenweb.core.recipe import Recipe
-from eigenweb.framing.faces import frame_quickly
 from eigenweb.lab.models import datasets, fits
 from eigenweb.lab.models.snapshot import Shown
 from eigenweb.lab.models.source import Source
@@ -32,11 +31,9 @@ def page(source: Source, params: Params) -> Reflection:
 
 
 def of_frame(source: Source, params: Params, frame: Image.Image) -> Reflection | None:
-    recipe, snapshot = fits.recipe_of(source, params), source.snapshot
-    datasets.for_training(source, recipe)
-    size = recipe.size or snapshot.size
-    gallery = datasets.cropped_gallery(source, size) if snapshot.framing == "as-is" else None
-    face = frame_quickly(frame, size, gallery)
+    source = source.for_method(params.get("method"))
+    datasets.for_training(source, recipe := fits.recipe_of(source, params))
+    face = datasets.framed_quickly(source, frame, recipe)
     return None if face is None else _reflection(source, params, recipe, face)
 
 

@@ -82,6 +82,7 @@ def page(source: Source, params: Params) -> Match:
 
 def with_surroundings(source: Source, params: Params) -> MatchPage:
     """A large gallery's thresholds take a while, so its page asks for the verdict afterwards."""
+    source = source.for_method(params.get("method"))
     is_small = len(source.snapshot.training) <= settings.BASIS_COMPONENTS
     found = page(source, Params({"top": "10", "verdict": "yes" if is_small else "no"} | params))
     plan = {}

@@ -1,0 +1,1 @@
+"""The method `network`: OpenCV's SFace, on faces aligned by its YuNet."""
