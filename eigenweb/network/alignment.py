@@ -17,7 +17,18 @@ _LANDMARKS = np.array(
 _CENTRE, _WIDTH = 56 + 61.6j, 77
 # Each scan's shorter side in pixels, and its margin. YuNet misses a face that fills the picture.
 _QUICK, _PADDED, _FINE = (128, 0.0), (96, 0.35), (400, 0.0)
+_DARK, _MIDDLE = 63, 0.35  # A median up to this grey level is brought up to this share of white.
 _LONGEST = 4  # times the shorter side
+
+
+def lit(image: Image.Image) -> Bytes:
+    """In grey, and brightened if it is dark. Both networks fail on a dark face."""
+    grey = image.convert("L")
+    middle, top = np.searchsorted(np.cumsum(grey.histogram()) / math.prod(grey.size), [0.5, 0.99])
+    if middle > _DARK or not top:
+        return np.asarray(grey)
+    power = max(_MIDDLE, math.log(_MIDDLE) / math.log(np.clip(middle / top, 0.01, _MIDDLE)))
+    return np.asarray(grey.point([round(255 * min(n / top, 1) ** power) for n in range(256)]))
 
 
 def face_in(grey: Bytes, box: Box) -> Bytes:

@@ -1,12 +1,11 @@
 """A face is the 128 numbers that a trained network gives it. The gallery teaches it nothing."""
 
-import math
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-from eigenweb.core.arrays import Array, Bytes
+from eigenweb.core.arrays import Array, Bytes, Floats, Ints, count_people
 from eigenweb.core.fast.pca import fit
 from eigenweb.core.methods.method import Features, Method, Panel
 from eigenweb.core.methods.projection import Projection
@@ -17,6 +16,7 @@ from eigenweb.network import running
 _STRANGERS, _INDEPENDENT = NormalDist(0.089, 0.092), 0.8
 # Friends lie so far inside the limits that a fraction of the allowed mistakes costs them little.
 _NAMED, _NOT_REFUSED = 0.2, 0.5
+_ROUGHLY = 0.25
 _LEAST_OF_ONE_PERSON = 0.37  # Few photos of one person have a lower cosine.
 
 
@@ -27,14 +27,22 @@ class Network(Method):
     distance = "cosine"
     axis_name = "principal component"
 
-    def limits(self, distance: str, strictness: float, photos: int) -> tuple[float, float] | None:
-        def reached_by(share: float) -> float:
-            each = max(share, 1e-9) / math.pow(photos, _INDEPENDENT)
-            return _STRANGERS.inv_cdf(1 - each)
+    def limits(
+        self, distance: str, strictness: float, labels: Ints, strangers: Floats
+    ) -> tuple[float, float] | None:
+        def reached_by(share: float, photos: float = len(labels)) -> float:
+            return _STRANGERS.inv_cdf((1 - np.clip(share, 1e-9, 0.99)) ** photos**-_INDEPENDENT)
 
-        known = reached_by(_NAMED * strictness)
+        if distance != "cosine":
+            return None
+        # Photos that share a harsh light are all more alike. A few people show that only roughly.
+        likeness = 0.0
+        if len(strangers):
+            usual = reached_by(0.5, 0.7 * len(labels)) + _ROUGHLY / count_people(labels) ** 0.5
+            likeness = max(0, 1 - float(np.median(strangers)) - usual)
+        known = reached_by(_NAMED * strictness) + 2 * likeness
         stranger = min(reached_by(_NOT_REFUSED * strictness), _LEAST_OF_ONE_PERSON)
-        return (round(1 - known, 4), round(1 - stranger, 4)) if distance == "cosine" else None
+        return max(0, round(1 - known, 4)), round(1 - stranger, 4)
 
     def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:
         some = np.linspace(0, len(faces) - 1, min(3, len(faces))).astype(int)

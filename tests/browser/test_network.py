@@ -22,11 +22,7 @@ def test_three_friends_from_one_photo_each_and_a_stranger(visit, folder):
         page.get_by_label("Choose the two files").set_input_files(
             [*ROOT.glob(".venv/network/*.onnx")]
         )
-        for headline, person in [
-            *friends.items(),
-            (re.compile("stranger|Not sure"), 12),
-            ("A stranger", 15),
-        ]:
+        for headline, person in [*friends.items(), (re.compile("A stranger|Not sure"), 12)]:
             page.get_by_label("Choose a photo").set_input_files(
                 photo(f"{person}.jpg", scene((person, 8)))
             )

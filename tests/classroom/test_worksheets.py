@@ -32,7 +32,9 @@ def install(folder, text=OWN, encoding="utf-8"):
 
 
 @pytest.mark.parametrize("name", [path.stem for path in ROOT.glob("eigenweb/*/built_in/*.toml")])
-def test_each_built_in_worksheet_can_be_done_from_its_pages(app, user, network, name):
+def test_each_built_in_worksheet_can_be_done_from_its_pages(app, user, request, name):
+    if "next" in name:
+        request.getfixturevalue("network")
     lab, answers = site_of(app).lab, {}
     sheet = library.get(lab, name)
     steps = sheets.steps_of(sheet, sheets.get(lab, None, sheet))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from eigenweb.core.arrays import Array, Bytes, Ints
+from eigenweb.core.arrays import Array, Bytes, Floats, Ints
 from eigenweb.core.eigenfaces import Eigenfaces
 from eigenweb.core.methods.principal import PcaStep
 from eigenweb.core.methods.projection import Projection
@@ -78,8 +78,13 @@ class Method:
     def spreads(self, distance: str, photos: int) -> Spreads:
         return Spreads(0.16, 0.34, caution=1.5)
 
-    def limits(self, distance: str, strictness: float, photos: int) -> tuple[float, float] | None:
-        """Known up to the first and a stranger past the second, if no gallery need show that."""
+    def limits(
+        self, distance: str, strictness: float, labels: Ints, strangers: Floats
+    ) -> tuple[float, float] | None:
+        """Known up to the first and a stranger past the second, if it has its own rule for that.
+
+        `strangers` are the distances from held-out people to the rest of the gallery.
+        """
         return None
 
     def panels(self, learned: Projection, faces: Bytes, rows: Array) -> list[Panel]:

@@ -42,7 +42,9 @@ class Judge:
 
     def limits(self, strictness: float) -> tuple[float | None, float | None]:
         recipe = self.model.recipe
-        own = recipe.estimator.limits(recipe.distance, strictness, len(self.model.labels))
+        own = recipe.estimator.limits(
+            recipe.distance, strictness, self.model.labels, self.calibration.different
+        )
         return own or self.calibration.limits(strictness)
 
 

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from PIL import Image
 
 from eigenweb.core.arrays import Bytes
@@ -27,7 +26,7 @@ class NetworkFramer(Framer):
 
     def faces(self, photo: Photo) -> list[Bytes]:
         grey, is_crop = (
-            np.asarray(self.image_of(photo).convert("L")),
+            alignment.lit(self.image_of(photo)),
             not self.is_ordinary(photo.size),
         )
         if photo.crop and not is_crop:
@@ -35,7 +34,7 @@ class NetworkFramer(Framer):
         return [alignment.face_in(grey, box) for box in alignment.find(grey, is_crop=is_crop)]
 
     def query(self, image: Image.Image, box: Box | None) -> Framed:
-        grey, is_crop = np.asarray(image.convert("L")), not self.is_ordinary(image.size)
+        grey, is_crop = alignment.lit(image), not self.is_ordinary(image.size)
         boxes = alignment.find(grey, is_crop=is_crop, background=True)
         if box and not any(math.dist(box, found) <= 1 for found in boxes):
             return Framed(
@@ -50,5 +49,5 @@ class NetworkFramer(Framer):
 
     def frame(self, image: Image.Image) -> Bytes | None:
         """For video."""
-        box = alignment.find_quickly(grey := np.asarray(image))
+        box = alignment.find_quickly(grey := alignment.lit(image))
         return alignment.face_in(grey, box) if box else None

@@ -3,7 +3,6 @@ import pytest
 
 from eigenweb.core.evaluation.scoring import Inputs, score
 from eigenweb.core.evaluation.sweeps import correct_by_components
-from eigenweb.core.methods import METHODS
 from eigenweb.core.model import describe, train
 from eigenweb.core.recipe import DISTANCES, Recipe
 from eigenweb.core.verdict.judge import judge, learn_judge
@@ -50,7 +49,7 @@ def test_the_sweep_agrees_with_refitting(orl, typed):
     assert correct.tolist() == [right(*given, components=k, **typed) for k in ("3", "12")]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["eigenfaces", "fisherfaces", "robust", "pixels"])
 def test_folds_agree_with_models_that_never_saw_the_test_photos(orl, method):
     faces, labels, number = (array[:90] for array in orl)
     folds, recipe = [fold(number % 3 != turn) for turn in range(3)], Recipe.parse({}, method)

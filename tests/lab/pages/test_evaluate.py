@@ -160,7 +160,7 @@ def test_copies_stay_on_one_side_of_a_split_and_are_marked_across_galleries(user
 
 
 def test_the_other_methods_are_compared_on_their_own_defaults(reader):
-    *_, pixels = reader.get(f"{EVALUATE}/compare", lighting="tan-triggs", classifier="vote:5")[
+    *_, pixels, _ = reader.get(f"{EVALUATE}/compare", lighting="tan-triggs", classifier="vote:5")[
         "methods"
     ]
     assert pixels["correct"]["euclidean"] == 180

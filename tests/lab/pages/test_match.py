@@ -67,9 +67,12 @@ def test_asking_for_too_many_components_says_how_many_were_used(reader):
 
 def test_the_other_methods_give_their_opinions(reader):
     said = reader.get(f"{SAMPLE}/match/methods", photo="s2/6.pgm")["methods"]
-    assert {each["method"]: each["right"] for each in said} == dict.fromkeys(
-        list(METHODS)[1:], True
-    )
+    assert {each["method"]: each["right"] for each in said} == {
+        "fisherfaces": True,
+        "robust": True,
+        "pixels": True,
+        "network": None,
+    }
 
 
 def test_a_query_joins_no_gallery_unless_asked_and_is_soon_forgotten(start, folder, monkeypatch):
