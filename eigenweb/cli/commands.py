@@ -266,6 +266,17 @@ def download_network(data_dir: Path | None) -> None:
     click.echo(f"The network is in {weights.folder()}.")
 
 
+@commands.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--data-dir", type=click.Path(path_type=Path), help="As for the server.")
+def backup(file: Path, data_dir: Path | None) -> None:
+    """Copy all the data into FILE, a ZIP. The server may be running."""
+    from eigenweb.store.backup import write
+
+    write((data_dir or settings.data_folder()).expanduser(), file)
+    click.echo(f"Wrote {file}. To restore it, unpack it into an empty data folder.")
+
+
 def _source(train: Path, test: Path | None, flags: dict[str, str | None]) -> "FileSource":
     from eigenweb.core.recipe import Recipe
     from eigenweb.lab.models.file_source import FileSource

@@ -24,6 +24,7 @@ def matches(found: list[Match]) -> str:
         who = match.person or "an unlabelled photo"
         named = f", {who}" if match.verdict == "known" else f" (nearest: {who})"
         missed = " (no face was found in it)" if match.query.framed == "missed" else ""
+        missed += f" (the main one of {len(match.query.boxes)} faces)" * bool(match.query.boxes[1:])
         lines.append(f"{match.query.name}: {str(match.verdict).replace('_', ' ')}{named}{missed}")
         lines += [
             f"  {place:>3}. {each.distance:>10.5g}  {each.person or '-':<16} {each.photo}"

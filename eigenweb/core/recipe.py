@@ -76,6 +76,10 @@ class Recipe:
     size: Size | None = _choice(
         None, "Face size", "Width and height, such as 46x56.", "faces", parsing.parse_size
     )
+    resize: str = _choice(
+        "crop", "To fit that size", "How a face of another shape is fitted to the size.", "faces",
+        options={"crop": "Crop", "stretch": "Stretch"},
+    )  # fmt: skip
     lighting: str = _choice(
         "none", "Lighting", "How each photo's light is evened out first.", "light",
         options={"none": "As taken", "standardise": "Standardise", "equalise": "Equalise",

@@ -75,10 +75,14 @@ def grey_face(image: Image.Image) -> Face:
 
 
 def fit_face(face: Face, size: tuple[int, int]) -> Face:
-    """The face cropped about its centre to the shape of `size`, and resized: never stretched."""
+    """The face cropped about its centre to the shape of `size`, and resized."""
     if face.shape == (size[1], size[0]):
         return face
     return np.asarray(ImageOps.fit(Image.fromarray(face), size, Image.Resampling.BICUBIC))
+
+
+def stretch_face(face: Face, size: tuple[int, int]) -> Face:
+    return np.asarray(Image.fromarray(face).resize(size, Image.Resampling.BICUBIC))
 
 
 def cut_face(image: Image.Image, box: Box, size: tuple[int, int] = FOUND_SIZE) -> Face:

@@ -62,7 +62,7 @@ def missing() -> list[File]:
 def require() -> None:
     if missing():
         raise NoNetworkError(
-            "The network method needs two files of 11 MB that are not on this computer. Its owner "
+            "The network method needs two files of 11 MB that are missing or damaged. The owner "
             "can get them on the network's page, or with `eigenweb download-network`."
         )
 
@@ -82,7 +82,7 @@ def download() -> None:
         try:
             with urlopen(file.url, timeout=_SILENT_SECONDS) as response:
                 data = b"".join(response.read(_CHUNK) for _ in blocks(file.size, _CHUNK))
-            trouble = "was cut short" if len(data) < file.size else "is not the published file"
+            trouble = "was cut short, or is not the published file"
         except (OSError, HTTPException) as error:
             data, trouble = b"", f"could not be fetched ({getattr(error, 'reason', error)})"
         if not file.fits(data):
@@ -96,16 +96,18 @@ def download() -> None:
 
 def accept(sent: Iterable[tuple[str, IO[bytes]]]) -> None:
     """Files that a user brought, under any names."""
-    known = {}
+    strays = []
     for name, stream in sent:
         data = stream.read(SFACE.size + 1)
-        if (file := next((each for each in FILES if each.fits(data)), None)) is None:
-            raise BadInputError(
-                f"{name} is not one of the network's two files, or is damaged, so nothing was "
-                f"kept. Download {YUNET.name} and {SFACE.name} again."
-            )
-        known[file] = data
-    _keep(known)
+        if file := next((each for each in FILES if each.fits(data)), None):
+            _keep({file: data})
+        else:
+            strays.append(name)
+    if strays and missing():
+        raise BadInputError(
+            f"{strays[0]} is not one of the network's files, or is damaged. Still needed: "
+            f"{' and '.join(file.name for file in missing())}."
+        )
 
 
 def _keep(files: dict[File, bytes]) -> None:

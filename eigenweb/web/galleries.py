@@ -1,6 +1,6 @@
 """Galleries: looking through a collection's photos, and changing them."""
 
-from flask import Blueprint, Response, g, request, url_for
+from flask import Blueprint, Response, g, request
 
 from eigenweb.errors import BadInputError, ForbiddenError
 from eigenweb.figures.text import plural
@@ -11,6 +11,7 @@ from eigenweb.lab.models.stored_source import StoredSource
 from eigenweb.lab.params import parse_box
 from eigenweb.web.access import needs
 from eigenweb.web.home import galleries_url
+from eigenweb.web.links import link
 from eigenweb.web.responses import asking, done, picture, respond
 from eigenweb.web.site import lab, params, work_on
 
@@ -100,7 +101,7 @@ def pixels(photo_id: int, kind: str) -> Response:
 def crop(photo_id: int) -> Response:
     box = parse_box(params()["box"]) if "box" in params() else None
     editing.crop(lab(), g.visitor, g.collection, g.rights, photo_id, box)
-    return done(url_for(".photo", collection_id=g.collection.id, photo_id=photo_id))
+    return done(link(f"photos/{photo_id}"))
 
 
 def _back() -> str:

@@ -9,7 +9,7 @@ from eigenweb.lab.access import SAMPLE
 from eigenweb.network import weights
 from eigenweb.runtime.jobs import Job
 from eigenweb.web.access import Who, needs
-from eigenweb.web.responses import done, respond
+from eigenweb.web.responses import done, is_fragment, respond
 from eigenweb.web.site import lab, params, site_of, wants_json
 
 blueprint = Blueprint("network", __name__, url_prefix="/network")
@@ -22,6 +22,8 @@ def offer() -> Response:
     if not missing and "back" in request.args:
         return done(_back())
     is_running = bool(job and not job.outcome.done())
+    if is_fragment() and not is_running:  # The progress bar has run out.
+        return done(request.full_path)
     failure = job.outcome.exception() if job and not is_running else None
     state = {"missing": [file.name for file in missing], "running": is_running}
     return respond("network.html", state, job=job, failure=failure, back=_back())
@@ -33,14 +35,16 @@ def install() -> Response:
     """With `files`, it takes those. Without, it downloads them."""
     request.max_content_length = 2 * weights.SFACE.size + settings.FORM_BYTES
     site = site_of()
-    if "files" in request.files:
+    if "cancel" in request.form:
+        lab().jobs.stop(lambda job: job is site.download)
+    elif "files" in request.files:
         sent = [
             (tidy_name(f.filename), f.stream) for f in request.files.getlist("files") if f.filename
         ]
         if not sent:
             raise BadInputError("No file arrived. Choose the network's two files (`files`).")
-        weights.accept(sent)
         site.download = None
+        weights.accept(sent)
     else:
         if not site.download or site.download.outcome.done():
             site.download = lab().jobs.start(None, "", "network", _download)

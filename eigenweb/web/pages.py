@@ -116,7 +116,7 @@ def keep() -> Response:
     query = work_on(lambda source: query_of(source, asked, fits.recipe_of(source, Params({}))))
     choices = imports.choices()
     import_id = queries.keep(lab(), g.visitor, g.collection, query, choices)
-    return done(galleries_url(g.collection.id, gallery=choices.gallery, **{"import": import_id}))
+    return done(link("", gallery=choices.gallery, **{"import": import_id}))
 
 
 @blueprint.post("/evaluate/apply")

@@ -69,6 +69,8 @@ def test_a_picked_face_or_a_crop_decides_whom_it_describes(user):
     for box, person in [("170,250,150,0", "s6"), ("425,260,130,5", "s13")]:
         user.post(f"{url}/photos/{photo['id']}/crop", box=box)
         assert user.get(f"{url}/match", **NETWORK)["person"] == person
+    again = user.match(url, both, **NETWORK)
+    assert (again["person"], len(again["query"]["boxes"])) == ("s13", 2)
 
 
 def test_a_photo_is_described_once_and_its_numbers_go_with_it(start, folder, described):

@@ -82,8 +82,8 @@ def test_the_files_can_be_brought_under_any_name_and_are_checked(user, folder):
         return [(io.BytesIO(data), f"{n} (1).onnx") for n, data in enumerate(contents)]
 
     assert "1 (1).onnx" in user.post("/network", 400, files=send(REAL[YUNET](), b"<html>"))["error"]
-    assert user.post("/network", files=send(REAL[SFACE]()))["missing"] == [YUNET.name]
-    assert user.post("/network", files=send(REAL[YUNET]()))["missing"] == []
+    assert user.get("/network")["missing"] == [SFACE.name]
+    assert user.post("/network", files=send(REAL[SFACE]()))["missing"] == []
     (folder / "models" / YUNET.name).write_bytes(b"spoiled")
     assert user.get("/network")["missing"] == [YUNET.name]
 

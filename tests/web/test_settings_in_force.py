@@ -11,7 +11,8 @@ from eigenweb.web.links import SETTINGS
 
 OTHER = {
     "method": "fisherfaces", "components": "3", "skip": "1", "directions": "2", "kernel": "rbf:9",
-    "prior": "yes", "distance": "cosine", "size": "9x11", "lighting": "equalise",
+    "prior": "yes", "distance": "cosine", "size": "9x11", "resize": "stretch",
+    "lighting": "equalise",
     "classifier": "mean", "strictness": "0.2", "threshold": "9", "split": "random:2",
     "strangers": "1", "repeats": "2", "seed": "5", "disturb": "covered", "amount": "9",
 }  # fmt: skip

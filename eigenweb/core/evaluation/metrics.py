@@ -34,6 +34,13 @@ def equal_error(thresholds: Floats, accepted: Floats, rejected: Floats) -> tuple
     return float(thresholds[at]), float(accepted[at] + rejected[at]) / 2
 
 
+def area_under_roc(genuine: Floats, impostors: Floats) -> float:
+    """The share of pairs in which the genuine claim is the nearer. A tie counts half."""
+    ordered = np.sort(impostors)
+    nearer = ordered.searchsorted(genuine, "left") + ordered.searchsorted(genuine, "right")
+    return float(1 - nearer.mean() / 2 / len(impostors))
+
+
 def squared_errors(centred_energy: Floats, weights: Floats, pixels: int) -> Floats:
     """The mean squared error of rebuilding m faces from 0, 1, ... k components.
 

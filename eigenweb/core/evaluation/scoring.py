@@ -88,6 +88,23 @@ def score(inputs: Inputs, recipe: Recipe, detected: Callable[[int], bool] | None
     )
 
 
+def claims(inputs: Inputs, recipe: Recipe) -> tuple[Floats, Floats]:
+    """From each test photo to each person's nearest photo: its own person's, and the others'."""
+    (faces, labels, folds), genuine, impostors = inputs[:3], [], []
+    rows, query_rows = described_rows(inputs, recipe)
+    for training, test in steps(folds):
+        model = train(faces[training], labels[training], recipe, rows[training])
+        order = np.argsort(model.labels, kind="stable")
+        people, starts = np.unique(model.labels[order], return_index=True)
+        for part in blocks(len(test), QUERIES_AT_ONCE):
+            distances = model.matcher.distances(model.projection.embed(query_rows[test[part]]))
+            nearest = np.minimum.reduceat(distances[:, order], starts, axis=1)
+            is_own = labels[test[part], None] == people
+            genuine.append(nearest[is_own])
+            impostors.append(nearest[~is_own & (people != UNLABELLED)])
+    return np.concatenate(genuine), np.concatenate(impostors)
+
+
 def _is_detected(detected: Callable[[int], bool], photos: Ints, place: int) -> bool:
     return detected(int(photos[place]))
 

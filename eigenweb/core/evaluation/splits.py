@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenweb import settings
 from eigenweb.core.arrays import Ints, places
-from eigenweb.core.parsing import parse_count
+from eigenweb.core.parsing import parse_count, parse_number
 from eigenweb.errors import BadInputError, TooLargeError
 
 Fold = tuple[Ints, Ints]  # training photos, test photos
@@ -30,6 +30,9 @@ class Split:
     def parse(cls, text: str) -> "Split":
         kind, _, argument = text.strip().partition(":")
         kind = kind.lower()
+        if kind in ("first", "random") and argument.endswith("%"):
+            share = parse_number(f"The share in {kind}:P%", argument[:-1], 1, 99)
+            return cls(kind, f"{share:g}%")
         if kind in _BOUNDS:
             return cls(kind, str(parse_count(f"The number in {kind}:N", argument, *_BOUNDS[kind])))
         if (kind == "pattern" and 0 < len(argument) <= 500) or (kind in _PLAIN and not argument):
@@ -56,7 +59,7 @@ class Split:
             case "training":
                 return [(everyone, everyone)]
             case "first":
-                training = [place < int(self.argument)]
+                training = [place < self._counts(labels)]
             case "half":
                 training = [2 * place < np.bincount(labels)[labels]]
             case "odd-even":
@@ -64,15 +67,15 @@ class Split:
             case "random":
                 random = np.random.default_rng(seed)
                 shuffles = (random.permutation(everyone) for _ in range(repeats))
-                training = [places(labels, order) < int(self.argument) for order in shuffles]
+                training = [places(labels, order) < self._counts(labels) for order in shuffles]
             case "pattern":
                 training = [np.array([self._matches(name) for name in names], dtype=bool)]
             case "folds":
                 # Each person's photos go to the folds in turn, so every fold has some of them.
                 count = min(int(self.argument), len(labels))
                 shuffled = np.random.default_rng(seed).permutation(everyone)
-                turn = np.argsort(np.lexsort((shuffled, labels))) % count
-                training = [turn != fold for fold in range(count)]
+                dealt = np.argsort(np.lexsort((shuffled, labels))) % count
+                training = [dealt != fold for fold in range(count)]
             case _:
                 if len(labels) > settings.LEAVE_ONE_OUT_PHOTOS:
                     raise TooLargeError(
@@ -81,6 +84,14 @@ class Split:
                     )
                 training = [everyone != photo for photo in everyone]
         return [(everyone[chosen], everyone[~chosen]) for chosen in training]
+
+    def _counts(self, labels: Ints) -> Ints | int:
+        """How many of each photo's person train. A share is rounded, and leaves both sides one."""
+        if not self.argument.endswith("%"):
+            return int(self.argument)
+        sizes = np.bincount(labels)[labels]
+        counts = np.floor(sizes * float(self.argument[:-1]) / 100 + 0.5).astype(np.intp)
+        return np.asarray(np.maximum(np.minimum(counts, sizes - 1), 1))
 
     def _matches(self, name: str) -> bool:
         """Whether the path, or the file's own name, fits one of the comma-separated globs."""

@@ -13,17 +13,20 @@ from eigenweb.errors import TooLargeError, UnfitGalleryError
 from eigenweb.framing.choice import uniform_size
 from eigenweb.framing.cropped_gallery import CroppedGallery
 from eigenweb.framing.faces import frame_query, frame_quickly
-from eigenweb.framing.geometry import Box, Framed, fit_face
+from eigenweb.framing.geometry import Box, Framed, fit_face, stretch_face
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.models.network_framer import NetworkFramer
 from eigenweb.lab.models.snapshot import Dataset
 from eigenweb.lab.models.source import Source, derived
+from eigenweb.lab.params import parse_box
 from eigenweb.progress import blocks
+
+_FITS = {"crop": fit_face, "stretch": stretch_face}
 
 
 def load(source: Source, recipe: Recipe) -> Dataset:
     snapshot = source.snapshot
-    faces = _faces(source, recipe.size or snapshot.size)
+    faces = _faces(source, recipe.size or snapshot.size, recipe.resize)
     return Dataset(snapshot, snapshot.usable, faces, snapshot.labels, snapshot.rows)
 
 
@@ -40,7 +43,7 @@ def for_training(source: Source, recipe: Recipe) -> Dataset:
 
 
 @derived("Loading the faces")
-def _faces(source: Source, size: Size) -> Bytes:
+def _faces(source: Source, size: Size, resize: str) -> Bytes:
     snapshot, pixels = source.snapshot, math.prod(size)
     photos = snapshot.usable
     if pixels > math.prod(snapshot.size) and len(photos) * pixels > settings.ENLARGED_BYTES:
@@ -51,7 +54,7 @@ def _faces(source: Source, size: Size) -> Bytes:
     for part in blocks(len(photos), 500):
         for photo_id, face in source.faces(photos[part]):
             pick = snapshot.picks.get(photo_id)
-            faces[snapshot.rows[photo_id]] = fit_face(pick.face if pick else face, size)
+            faces[snapshot.rows[photo_id]] = _FITS[resize](pick.face if pick else face, size)
     return faces
 
 
@@ -65,13 +68,15 @@ def framed(source: Source, query: HeldQuery, recipe: Recipe, box: Box | None) ->
     """The query's face. A gallery's own photo gets exactly the face that it has there."""
     snapshot, size = source.snapshot, recipe.size or source.snapshot.size
     twin = snapshot.by_digest.get(query.digest) if box is None else None
-    if (
-        twin
-        and twin.id in snapshot.rows.keys() - snapshot.picks
-        and (twin.crop or snapshot.framing == "as-is")
-    ):
-        dataset = load(source, recipe)
-        return Framed(dataset.faces[dataset.rows[twin.id]].copy(), [], None, "as-is")
+    if twin and twin.id in snapshot.rows.keys() - snapshot.picks:
+        own = load(source, recipe).faces[snapshot.rows[twin.id]].copy()
+        if twin.crop and source.framer.is_ordinary(twin.size):  # Its other faces can be picked.
+            return framed(source, query, recipe, parse_box(twin.crop))._replace(face=own)
+        if snapshot.framing == "as-is":
+            return Framed(own, [], None, "as-is")
+    if recipe.resize == "stretch":
+        usual = framed(source, query, Recipe(), box)
+        return usual._replace(face=stretch_face(usual.face, size))
     key = size, box, source.own_framer, snapshot.fingerprint
     if (face := query.last_framing.get(key)) is None:
         with source.working("Finding the face"):
@@ -88,7 +93,9 @@ def framed_quickly(source: Source, frame: Image.Image, recipe: Recipe) -> Bytes 
     if isinstance(source.framer, NetworkFramer):
         return source.framer.frame(frame)
     size = recipe.size or source.snapshot.size
-    return frame_quickly(frame, size, _like(source, size))
+    cut = source.snapshot.size if recipe.resize == "stretch" else size
+    face = frame_quickly(frame, cut, _like(source, cut))
+    return None if face is None else stretch_face(face, size)
 
 
 def _like(source: Source, size: Size) -> CroppedGallery | None:

@@ -9,7 +9,7 @@ from eigenweb.lab.pages import start, what_came_next
 from eigenweb.lab.pages.check import handout
 from eigenweb.lab.pages.eigenfaces import map as map_page
 from eigenweb.lab.pages.eigenfaces import one, overview, solvers, steps
-from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers
+from eigenweb.lab.pages.evaluate import compare, curves, people, score, strangers, verify
 from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.lab.pages.match import find, methods, mirror, result
 from eigenweb.lab.pages.reconstruct import build, compress, morph, rebuild
@@ -86,6 +86,7 @@ PAGES = {
     ),
     "evaluate/compare": Page(compare.page, "evaluate", "Compare", _SCORE),
     "evaluate/strangers": Page(strangers.page, "evaluate", "Strangers", _ALL + PLAN_NAMES),
+    "evaluate/verify": Page(verify.page, "evaluate", "", _RANKING + PLAN_NAMES),
 }
 TABS = list(dict.fromkeys(page.tab for page in PAGES.values() if page.tab))
 

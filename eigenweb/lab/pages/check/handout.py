@@ -104,10 +104,11 @@ def _history(source: Source, recipe: Recipe) -> list[str]:
     photos = snapshot.training + snapshot.test
     resized, cropped = sum(p.size != size for p in photos), sum(bool(p.crop) for p in photos)
     found = snapshot.framing == "find"
+    fitted = "stretched" if recipe.resize == "stretch" else "cropped to fit and resized"
     sentences = {
         "Photos are in grey, from 0 to 255, in the order of their people and file names.": True,
         f"Each face was found, levelled and cut out at {size} pixels.": found,
-        f"{resized:,} photos were cropped to fit and resized to {size}.": resized and not found,
+        f"{resized:,} photos were {fitted} to {size}.": resized and not found,
         "No photo was cropped or resized.": not (found or resized or cropped),
         f"{cropped:,} photos were cropped by hand.": cropped,
         f"{len(snapshot.faceless):,} photos with no face are left out.": snapshot.faceless,

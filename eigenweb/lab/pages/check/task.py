@@ -9,7 +9,7 @@ from eigenweb.lab.pages.evaluate.experiment import PLAN_NAMES
 from eigenweb.lab.params import Params
 from eigenweb.lab.results import NOT_IN_JSON
 
-_CHOICES = "components", "skip", "distance", "classifier", "size", "lighting"
+_CHOICES = "components", "skip", "distance", "classifier", "size", "resize", "lighting"
 _CLASSIFIERS = {
     "nearest": "nearest photo",
     "svm": f"LinearSVC(C={svm.C:g}, dual=False), on weights scaled to a mean square length of 1",

@@ -36,7 +36,7 @@ class Steps(Result):
 
 def page(source: Source, params: Params) -> Steps:
     recipe = fits.recipe_of(source, params)
-    plain = fits.recipe_of(source, Params({"size": str(recipe.size)}))
+    plain = fits.recipe_of(source, Params(recipe.only("faces").typed()))
     basis, faces = fits.varied_basis(source, plain, 1), datasets.load(source, plain).training_faces
     centred = np.subtract(faces[:_GRAM_PHOTOS], basis.mean).reshape(-1, basis.mean.size)
     small = solvers.compare(source, plain, 30, 28, tuple(SOLVERS))  # Jacobi is a Python loop
