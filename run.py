@@ -96,7 +96,7 @@ def main(words: list[str]) -> None:
     if words[:1] == ["test"]:
         prepare_tests()
         os.chdir(ROOT)
-        command = [PYTHON, "-m", "pytest", "-n", "4", "--dist", "worksteal", *words[1:]]
+        command = [PYTHON, "-m", "pytest", "-n", "3", "--dist", "worksteal", *words[1:]]
     else:
         prepare_app()
         command = [PYTHON, str(ROOT / "app.py"), *words]

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -19,6 +20,12 @@ from eigenweb.core.methods import METHODS
 from eigenweb.housekeeping import open_lab
 from eigenweb.network import weights
 from eigenweb.web import create_app, site_of
+
+
+def pytest_collection_finish():
+    """Or else each collection of garbage walks through all of scikit-learn and matplotlib."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

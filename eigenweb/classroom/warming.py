@@ -15,7 +15,9 @@ from eigenweb.lab.pages import chart_files
 from eigenweb.lab.pages.catalogue import PAGES
 from eigenweb.runtime.jobs import Job
 from eigenweb.runtime.scheduler import Service
+from eigenweb.store.classes import Class
 
+_FEWEST_STUDENTS = 5  # Fewer cannot keep each other waiting.
 _MOST_VARIANTS = 100  # of one step
 
 
@@ -26,8 +28,12 @@ def start(lab: Lab, first: str = "") -> Job:
     return lab.jobs.start(Service.WARMING, "", None, partial(_warm, lab, first))
 
 
+def is_worthwhile(lab: Lab, group: Class) -> bool:
+    return not group.has_expired and len(classes.students(lab, group)) >= _FEWEST_STUDENTS
+
+
 def _warm(lab: Lab, first: str, job: Job) -> None:
-    groups = [group for group in classes.every(lab) if not group.has_expired]
+    groups = [group for group in classes.every(lab) if is_worthwhile(lab, group)]
     for worksheet in sorted(library.every(lab)[0], key=lambda each: each.id != first):
         terms = (assignments.of(lab, group.id, worksheet) for group in groups)
         if any(each.mode != "hidden" and not each.is_closed for each in terms):

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections import Counter
+from dataclasses import replace
 
 from flask import Blueprint, Response, g, request, url_for
 
@@ -109,7 +110,11 @@ def question(worksheet_id: str, step_id: str) -> Response:
             return done(request.script_root + request.path)
     place = [each.id for each in worksheet.steps].index(step_id)
     work = grading.work(lab(), worksheet, students)
-    variants = [] if is_fragment() else _key(worksheet, students)[place]
+    variants = (
+        []
+        if is_fragment()
+        else _key(replace(worksheet, steps=[worksheet.steps[place]]), students)[0]
+    )
     keys = {nickname: row for row in variants for nickname in row.nicknames}
     rows = [
         {

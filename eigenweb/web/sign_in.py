@@ -35,6 +35,7 @@ def join() -> Response:
             with limit if "code" in asked else nullcontext():
                 _sign_in(student=joining.enter(lab(), browser, *form), browser=browser)
             session.permanent = "shared" not in asked
+            site_of().welcome(joining.signed_in(lab(), session["student"]))
             return done(url_for("home.index"))
     except EigenwebError as error:
         refusal, status = str(error), error.status

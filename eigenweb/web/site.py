@@ -19,6 +19,7 @@ from eigenweb.classroom.rate_limiter import CodeRateLimiter
 from eigenweb.core.evaluation.splits import Split
 from eigenweb.framing.faces import find_faces
 from eigenweb.intake.sample import read_sample
+from eigenweb.lab.access import Visitor
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_source
 from eigenweb.lab.models.stored_source import StoredSource
@@ -48,6 +49,7 @@ class Site:
         self.teacher_passes: set[str] = set()  # in memory, so that a restart signs teachers out
         self.is_served = False  # by Eigenweb's own server, which has time for background work
         self.download: Job | None = None  # the latest, of the network's files
+        self._prepared: set[str] = set()  # classes
         self._lab: Lab | None = None
         self._opening = threading.Lock()
 
@@ -74,6 +76,13 @@ class Site:
         loading = threading.Timer(0.5, load)
         loading.daemon = True
         loading.start()
+
+    def welcome(self, visitor: Visitor | None) -> None:
+        """A class may have been too small to prepare for, when its worksheets were assigned."""
+        group = visitor.group if visitor else None
+        if group and group.id not in self._prepared and warming.is_worthwhile(self.lab, group):
+            self._prepared.add(group.id)
+            self.prepare_figures()
 
     def prepare_figures(self, first: str = "") -> None:
         if self.is_served:

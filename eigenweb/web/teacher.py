@@ -28,7 +28,6 @@ def index() -> Response:
 def open_class() -> Response:
     days = params().count("days", settings.TERM_DAYS, 1, settings.LONGEST_TERM_DAYS)
     group = classes.open_class(lab(), params().required_label("name"), days)
-    site_of().prepare_figures()
     return done(url_for(".overview", class_id=group.id), _described(group), 201)
 
 

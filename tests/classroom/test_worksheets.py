@@ -33,13 +33,19 @@ def install(folder, text=OWN, encoding="utf-8"):
 
 @pytest.mark.parametrize("name", [path.stem for path in ROOT.glob("eigenweb/*/built_in/*.toml")])
 def test_each_built_in_worksheet_can_be_done_from_its_pages(app, user, request, name):
-    if "next" in name:
+    photos = SAMPLE
+    if "next" in name:  # The network takes ten seconds for the whole sample.
         request.getfixturevalue("network")
+        photos, text = (
+            user.create(people(range(1, 6))),
+            user.get(f"/worksheets/{name}/edit")["text"],
+        )
+        user.post(f"/worksheets/{name}/edit", text=f'collection = "Mine"\n{text}')
     lab, answers = site_of(app).lab, {}
     sheet = library.get(lab, name)
     steps = sheets.steps_of(sheet, sheets.get(lab, None, sheet))
     for step in steps:
-        value = user.get(f"{SAMPLE}/{step.link}")
+        value = user.get(f"{photos}/{step.link}")
         for part in step.answer.split(".") if step.answer else []:
             value = value[int(part) if part.isdigit() else part]
         typed = f"{value * step.scale:.2f}" if step.answer else step.expect or "Because."
