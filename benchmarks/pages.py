@@ -23,6 +23,7 @@ from benchmarks.serving import JSON, Server, phone_photo
 from eigenweb.core.methods import METHODS
 from eigenweb.intake.sample import read_sample
 from eigenweb.lab.pages.catalogue import PAGES
+from eigenweb.network import weights
 
 LIVE = {"HX-Request": "true", "HX-Target": "result"}
 
@@ -106,7 +107,7 @@ def measure(count, folder, news, only):
         row("Import a ZIP", lambda: add("faces.zip", faces.read_bytes()), 0)
         for page in ["", *PAGES, "evaluate/report", "model.npz", "download"]:
             if page == "match/methods":
-                for method in METHODS:
+                for method in [m for m in METHODS if m != "network" or not weights.missing()]:
                     row(f"match, {method}", lambda m=method: get(f"{url}/match?method={m}"))
             row(page or "galleries", lambda page=page: get(f"{url}/{page}".rstrip("/")))
         row("A chart", lambda: get(f"{url}/eigenfaces?chart=spectrum"))

@@ -6,15 +6,14 @@ import io
 import json
 import os
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from eigenweb import settings
+from eigenweb.cli.bars import progress_bar
 from eigenweb.errors import EigenwebError
 
 if TYPE_CHECKING:
@@ -40,7 +39,6 @@ _PLAN_FLAGS = {
 }
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PATH = click.Path(exists=True, path_type=Path)
-_PROGRESS_STEPS = 200
 # Eigenweb shares out the cores itself. Fits run ten times slower when BLAS does so too.
 _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
@@ -261,7 +259,7 @@ def download_network(data_dir: Path | None) -> None:
     from eigenweb.progress import reporting
 
     weights.data_folder = data_dir and data_dir.expanduser()
-    with _progress_bar("Fetching the network") as listener, reporting(listener):
+    with progress_bar("Fetching the network") as listener, reporting(listener):
         weights.download()
     click.echo(f"The network is in {weights.folder()}.")
 
@@ -284,22 +282,4 @@ def _source(train: Path, test: Path | None, flags: dict[str, str | None]) -> "Fi
 
     Recipe.parse(flags)  # a mistyped flag is refused before the slow reading
     galleries = {"training": train} | ({"test": test} if test else {})
-    return FileSource(galleries, Params(flags), _progress_bar)
-
-
-@contextmanager
-def _progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal, for work that turns out to take a while."""
-    began, bars = time.monotonic(), list[Any]()
-    with ExitStack() as stack:
-
-        def report(share: float) -> None:
-            if not bars and time.monotonic() - began > 0.3 and sys.stderr.isatty():
-                bar = click.progressbar(length=_PROGRESS_STEPS, label=title, file=sys.stderr)
-                bars.append(stack.enter_context(bar))
-            for bar in bars:
-                bar.update(max(0, int(share * _PROGRESS_STEPS) - bar.pos))
-
-        yield report
-        if bars:
-            report(1)
+    return FileSource(galleries, Params(flags), progress_bar)
