@@ -25,6 +25,7 @@ class Lab:
         tempfile.tempdir = str(self.db.temporary)
         self.cache = Cache(settings.CLASS_CACHE_BYTES if classroom else settings.CACHE_BYTES)
         self.jobs, self.frames = Jobs(), FrameGate()
+        self.sample_fingerprint = ""  # once the sample has been read
         self.queries = HeldQueries()
         self.undecided: dict[str, Upload] = {}  # by import: matrices that wait for their shape
         self.after_import: list[Callable[[Collection], None]] = []

@@ -3,7 +3,7 @@
 import random
 import shutil
 
-from support import bytes_in, noise, people, slices
+from support import SAMPLE, bytes_in, noise, people, slices
 
 
 def test_pixels_last_exactly_as_long_as_some_copy_of_them(user, folder):
@@ -19,6 +19,16 @@ def test_pixels_last_exactly_as_long_as_some_copy_of_them(user, folder):
         user.post(f"{urls.pop(0)}/delete")
     stored = bytes_in(folder)
     assert not any(piece in stored for piece in [*slices(picture), b"a/0.png"])
+
+
+def test_an_unchanged_copy_of_the_sample_shares_its_model_and_keeps_its_own_photos(user, fits):
+    url, theirs = f"/collections/{user.post(f'{SAMPLE}/copy')['id']}", user.get(f"{SAMPLE}/match")
+    fits.clear()
+    own = user.get(f"{url}/match")["ranking"][0]
+    assert (fits, own["photo"]) == ([], theirs["ranking"][0]["photo"])
+    user.post(f"{url}/photos/edit", action="delete", photo=own["photo_id"])
+    assert user.get(f"{url}/match")["ranking"][0]["photo"] != own["photo"]
+    assert user.get(f"{SAMPLE}/match") == theirs
 
 
 def test_on_a_full_disk_adding_is_refused_and_deleting_succeeds(user, folder, monkeypatch):

@@ -55,7 +55,7 @@ class Robust(Method):
 
     def for_folds(self, photos: int) -> Method:
         is_cut = self._keeps_all(0) and not self._keeps_all(photos)
-        return replace(self, components=LARGEST_OWN_CHOICE) if is_cut else self
+        return _OfLargeGallery(prior=self.prior) if is_cut else self
 
     def spreads(self, distance: str, photos: int) -> Spreads:
         if distance != "cosine" or not self._keeps_all(photos):
@@ -90,3 +90,10 @@ class Robust(Method):
         """Whether the gallery's whole space is kept, with what lies outside as one more axis."""
         is_cut = self.components or self.skip or self.directions
         return not is_cut and photos <= LARGEST_OWN_CHOICE
+
+
+class _OfLargeGallery(Robust):
+    """On part of such a gallery, it drops what lies outside its space, as the whole model does."""
+
+    def _keeps_all(self, photos: int) -> bool:
+        return False

@@ -42,7 +42,7 @@ def of(source: Source) -> dict[int, Mark]:
     return marks | copies(source) | missed
 
 
-@derived("Checking the photos")
+@derived("Checking the photos", by_row=True)
 def _misfiled(source: Source) -> dict[int, Mark]:
     """By row: photos far more like another person's photos than like the rest of their own."""
     snapshot = source.snapshot

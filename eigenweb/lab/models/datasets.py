@@ -42,7 +42,7 @@ def for_training(source: Source, recipe: Recipe) -> Dataset:
     return load(source, recipe)
 
 
-@derived("Loading the faces")
+@derived("Loading the faces", by_row=True)
 def _faces(source: Source, size: Size, resize: str) -> Bytes:
     snapshot, pixels = source.snapshot, math.prod(size)
     photos = snapshot.usable
@@ -58,7 +58,7 @@ def _faces(source: Source, size: Size, resize: str) -> Bytes:
     return faces
 
 
-@derived("Studying the gallery")
+@derived("Studying the gallery", by_row=True)
 def _cropped_gallery(source: Source, size: Size) -> CroppedGallery:
     sizes = [photo.size for photo in source.snapshot.training]
     return CroppedGallery(load(source, Recipe(size=size)).training_faces, uniform_size(sizes))

@@ -48,7 +48,7 @@ def with_method(source: Source, recipe: Recipe, method: str) -> Recipe:
     return recipe if method == recipe.method else defaults_of(source, method, recipe)
 
 
-@derived("Studying the gallery")
+@derived("Studying the gallery", by_row=True)
 def is_the_sample(source: Source) -> bool:
     """Whether most training photos are the sample's, whose own prior would flatter them."""
     some = spread_out(len(source.snapshot.training), _PHOTOS_TO_JUDGE_PRIOR)
@@ -103,12 +103,12 @@ def is_complete(found: Eigenfaces) -> bool:
     return bool(found.eigenvalues.sum() > found.total_variance * (1 - 1e-6))
 
 
-@derived("Describing the faces")
+@derived("Describing the faces", by_row=True)
 def _described(source: Source, recipe: Recipe) -> Array:
     return recipe.estimator.adjust(source.features(datasets.load(source, recipe), recipe))
 
 
-@derived("Learning the faces")
+@derived("Learning the faces", by_row=True)
 def _model(source: Source, recipe: Recipe, rows: Rows) -> Model:
     (faces, described, labels), pca = _training(source, recipe, rows), None
     step = recipe.estimator.pca_step(labels)
@@ -121,7 +121,7 @@ def _model(source: Source, recipe: Recipe, rows: Rows) -> Model:
     return train(faces, labels, recipe, described, pca)
 
 
-@derived("Setting the thresholds")
+@derived("Setting the thresholds", by_row=True)
 def _judge(source: Source, recipe: Recipe, rows: Rows) -> Judge:
     learned, plain = model(source, recipe, rows), recipe.only("faces")
     space = basis(source, plain, face_space_size(learned), rows)
@@ -129,7 +129,7 @@ def _judge(source: Source, recipe: Recipe, rows: Rows) -> Judge:
     return learn_judge(learned, faces, described, _face_check(source, plain, rows), space)
 
 
-@derived("Setting the thresholds")
+@derived("Setting the thresholds", by_row=True)
 def _face_check(source: Source, recipe: Recipe, rows: Rows) -> FaceCheck:
     faces, _, labels = _training(source, recipe, rows)
     return FaceCheck.learn(faces, labels)
@@ -147,7 +147,7 @@ def _leading(source: Source, recipe: Recipe, step: PcaStep, rows: Rows) -> Eigen
     return _principal(source, _describing(recipe), replace(step, components=size), rows)
 
 
-@derived("Finding the principal components")
+@derived("Finding the principal components", by_row=True)
 def _principal(source: Source, recipe: Recipe, step: PcaStep, rows: Rows) -> Eigenfaces:
     return step.fit(*_training(source, recipe, rows)[1:])
 

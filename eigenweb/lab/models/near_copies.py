@@ -38,19 +38,21 @@ def originals(source: Source) -> dict[int, int]:
         if (twin := first.setdefault(photo.digest, photo)) is not photo:
             group[root(photo.id)] = root(twin.id)
     # Every method gets the same split, whichever faces it finds.
-    for one, other in _pairs(
-        source.for_method(None) if source.snapshot.framing == "as-is" else source
-    ):
-        group[root(one)] = root(other)
+    source = source.for_method(None) if source.snapshot.framing == "as-is" else source
+    photos = _compared(source)
+    for one, other in _pairs(source):
+        group[root(photos[one].id)] = root(photos[other].id)
     return {photo_id: root(photo_id) for photo_id in group}
 
 
-@derived("Looking for copies")
+def _compared(source: Source) -> list[Photo]:
+    return source.snapshot.usable if source.snapshot.framing == "as-is" else source.snapshot.photos
+
+
+@derived("Looking for copies", by_row=True)
 def _pairs(source: Source) -> list[tuple[int, int]]:
-    """The ids of photos that are one picture."""
-    photos = (
-        source.snapshot.usable if source.snapshot.framing == "as-is" else source.snapshot.photos
-    )
+    """Places in `_compared` that hold one picture."""
+    photos = _compared(source)
 
     @functools.lru_cache(maxsize=256)
     def block_means(photo: Photo) -> Floats:
@@ -61,8 +63,7 @@ def _pairs(source: Source) -> list[tuple[int, int]]:
             np.abs(block_means(one) - block_means(other))[:-1, :-1].max(initial=0) <= _SAVED_AGAIN
         )
 
-    pairs = ((photos[a], photos[b]) for a, b in _alike(_sketches(source, photos)))
-    return [(one.id, other.id) for one, other in pairs if is_copy(one, other)]
+    return [(a, b) for a, b in _alike(_sketches(source, photos)) if is_copy(photos[a], photos[b])]
 
 
 def _sketches(source: Source, photos: list[Photo]) -> Floats:

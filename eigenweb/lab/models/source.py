@@ -87,7 +87,7 @@ class Source(ABC):
     def query(self, params: Params) -> HeldQuery | None:
         """The uploaded photo that `query=` names."""
 
-    def derive(self, key: Key, title: str, compute: Callable[[], T]) -> T:
+    def derive(self, key: Key, title: str, compute: Callable[[], T], by_row: bool) -> T:
         with self.working(title):
             return compute()
 
@@ -97,10 +97,12 @@ class Source(ABC):
 
 def derived(
     title: str,
+    by_row: bool = False,
 ) -> Callable[[Callable[Concatenate[Source, P], T]], Callable[Concatenate[Source, P], T]]:
     """Compute a function of a source once for each snapshot and each set of arguments.
 
     So it may depend on nothing else. `title` heads the progress bar, and may name arguments as {0}.
+    A value that is `by_row` holds no photo's id, so equal photos anywhere give an equal one.
     """
 
     def decorate(
@@ -121,7 +123,7 @@ def derived(
             )
             if key not in source.in_use:
                 work = partial(compute, source, *args, **kwargs)
-                source.in_use[key] = source.derive(key, title.format(*args), work)
+                source.in_use[key] = source.derive(key, title.format(*args), work, by_row)
             return cast(T, source.in_use[key])
 
         return once

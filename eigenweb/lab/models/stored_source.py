@@ -10,6 +10,7 @@ from PIL import Image
 from eigenweb.core.arrays import Array, Bytes
 from eigenweb.core.recipe import Recipe
 from eigenweb.errors import NotFoundError, TooManyError
+from eigenweb.lab.access import SAMPLE
 from eigenweb.lab.held_queries import HeldQuery
 from eigenweb.lab.laboratory import Lab
 from eigenweb.lab.models import stored_faces
@@ -64,15 +65,21 @@ class StoredSource(Source):
         self.collection, self.name = collection, collection.name
         key = "snapshot", collection.revision
         self.snapshot = lab.cache.get(self.scope, key, self._read_snapshot, job.wait_for)
+        if collection_id == SAMPLE:
+            lab.sample_fingerprint = self.snapshot.fingerprint
 
     def working(self, title: str) -> AbstractContextManager[None]:
         return self.job.working(title)
 
-    def derive(self, key: Key, title: str, compute: Callable[[], T]) -> T:
+    def derive(self, key: Key, title: str, compute: Callable[[], T], by_row: bool) -> T:
         def work() -> T:
             with self.working(title):
                 return compute()
 
+        # Or else a class's 100 copies of the sample take 7 s and 1.8 GB.
+        if by_row and key.fingerprint == self.lab.sample_fingerprint:
+            shared, key = self.lab.cache.scope(SAMPLE), key._replace(revision=0)
+            return self.lab.cache.get(shared, key, work, self.job.wait_for)
         return self.lab.cache.get(self.scope, key, work, self.job.wait_for)
 
     def image(self, photo: Photo) -> Image.Image:
