@@ -112,15 +112,11 @@ def without_repeats(
 
     The `exact` photos may repeat one another, as they did in the collection that they come from.
     """
-
-    def place(photo: Photo) -> tuple[str | None, ...]:
-        return photo.digest, photo.person, photo.gallery
-
-    seen = {place(photo): photo for photo in present}
+    seen = {_place(photo): photo for photo in present}
     fresh, repeats = [], []
     labelled: dict[tuple[str, str], Photo] = {}
     for photo in in_order(new):  # Those with no person come last.
-        first = seen.setdefault(place(photo), photo)
+        first = seen.setdefault(_place(photo), photo)
         if photo.person:
             labelled.setdefault((photo.digest, photo.gallery), photo)
         elif not IN_MATRIX.search(photo.name):  # A matrix is a data set, and keeps all its rows.
@@ -135,8 +131,12 @@ def without_repeats(
 
 def brought_again(new: Iterable[Photo], present: Iterable[Photo]) -> list[int]:
     """The ids of the present photos that the new ones repeat."""
-    places = {(photo.digest, photo.person, photo.gallery) for photo in new}
-    return [p.id for p in present if (p.digest, p.person, p.gallery) in places]
+    places = set(map(_place, new))
+    return [photo.id for photo in present if _place(photo) in places]
+
+
+def _place(photo: Photo) -> tuple[str | None, ...]:
+    return photo.digest, photo.person, photo.gallery
 
 
 def without_classmates(new: list[Photo], present: list[Photo]) -> tuple[list[Photo], list[Skipped]]:

@@ -58,14 +58,15 @@ def settings_shown() -> dict[str, list[tuple[str, str, str]]]:
 def link(page: str = "", **changes: object) -> str:
     """A URL in this collection, with the settings. No other page has this page's model."""
     kept: dict[str, object] = {}
+    asked, own = state(), (_own(current_page()), _own(page))
     for name in SETTINGS:
         # Where a page has a parameter of a setting's name, the setting waits under another.
-        was, will_be = (f"kept_{name}" if name in _own(p) else name for p in (current_page(), page))
-        kept[will_be] = state().get(was)
+        was, will_be = (f"kept_{name}" if name in names else name for names in own)
+        kept[will_be] = asked.get(was)
     if page in PAGES or not page:
         kept["threshold"] = None
     if page.startswith(("match", "reconstruct")):
-        kept |= {name: state().get(name) for name in _QUERY_NAMES}
+        kept |= {name: asked.get(name) for name in _QUERY_NAMES}
     return _url(f"{collection_url()}/{page}".rstrip("/"), kept | changes)
 
 

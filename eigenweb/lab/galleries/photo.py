@@ -50,6 +50,9 @@ def inspect(source: StoredSource, photo_id: int, rights: Right) -> PhotoView:
                 boxes = [each.place(frame).rounded() for each in boxes]
             faces = [cut_face(image, each) for each in boxes]
     mark, pick = marks.of(source).get(photo.id), snapshot.picks.get(photo.id)
+    face = pick.face if pick else None
+    if not pick and photo not in snapshot.faceless:
+        ((_, face),) = source.faces([photo])
     return PhotoView(
         *photo[:4],
         *photo.size,
@@ -59,11 +62,7 @@ def inspect(source: StoredSource, photo_id: int, rights: Right) -> PhotoView:
         box=box,
         boxes=boxes,
         faces=faces,
-        face=None
-        if photo in snapshot.faceless
-        else pick.face
-        if pick
-        else next(iter(source.faces([photo])))[1],
+        face=face,
     )
 
 

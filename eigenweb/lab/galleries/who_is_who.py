@@ -55,8 +55,7 @@ def of(source: StoredSource, import_id: str, rule: str) -> WhoIsWho:
     ]
     shown = [(person, len(ids), ids[:_PHOTOS]) for person, ids in list(theirs.items())[:_PEOPLE]]
     words = "the name that you typed" if rule == "typed" else readings.words_for(rule)
-    by_hand = _by_hand(listed, clues, rule, source.snapshot.photos)
-    return WhoIsWho(rule, words, len(theirs), shown, options, len(by_hand))
+    return WhoIsWho(rule, words, len(theirs), shown, options, len(_by_hand(listed, now)))
 
 
 def relabel(lab: Lab, collection: Collection, import_id: str, rule: str, keep: bool) -> None:
@@ -71,7 +70,8 @@ def relabel(lab: Lab, collection: Collection, import_id: str, rule: str, keep: b
                 else "This import has no photos left."
             )
         if keep and (record := imports.get(lab.db, import_id)):
-            people |= _by_hand(listed, clues, record.report.get("rule") or "stated", held)
+            before = _people(listed, clues, record.report.get("rule") or "stated", held)
+            people |= _by_hand(listed, before)
         photos.change(lab.db, "person", people)
         names = [each for each in dict.fromkeys(people.values()) if each]
         counts = {"people": len(names), "unlabelled": [*people.values()].count(None)}
@@ -85,8 +85,7 @@ def _people(listed: list[Photo], clues: list[Clue], rule: str, held: list[Photo]
     return dict(zip(ids, map(spelled, reading.people), strict=True))
 
 
-def _by_hand(listed: list[Photo], clues: list[Clue], rule: str, held: list[Photo]) -> People:
-    read = _people(listed, clues, rule, held)
+def _by_hand(listed: list[Photo], read: People) -> People:
     return {photo.id: photo.person for photo in listed if photo.person != read[photo.id]}
 
 

@@ -26,12 +26,11 @@ class Page:
     parameters: str = ""  # its own
 
     def __call__(self, source: Source, params: Params) -> Result:
+        method = params.get("method")
         if "method" in self.uses:
-            source = source.for_method(params.get("method"))
-        elif Recipe.parse(
-            {"method": params.get("method")}
-        ).estimator.framer:  # It would take the face size away.
-            params = Params(params | {"method": ""})
+            source = source.for_method(method)
+        elif Recipe.parse({"method": method}).estimator.framer:
+            params = Params(params | {"method": ""})  # Or else it would take the face size away.
         return self.compute(source, params)
 
     @property

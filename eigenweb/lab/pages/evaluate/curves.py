@@ -105,13 +105,13 @@ def page(source: Source, params: Params) -> Curve:
         raise BadInputError("Choosing by cross-validation needs a split with one run, like half.")
     params = Params({name: text for name, text in params.items() if text.lower() not in _DEFAULT})
     at, lines, left_out = params.counts("at", 0, settings.PHOTOS_PER_COLLECTION), [], {}
+    most = _most(source, experiment, against) if against else None
     for value in _values(params, against) if against else [experiment.recipe.method]:
         try:
             theirs = source.for_method(value) if against == "method" else source
             own = _with(theirs, experiment, against, value) if against else experiment
             if against and vary not in varied_under(own.recipe):
                 raise UnfitGalleryError(f"The {own.recipe.method} method has no {vary} to vary.")
-            most = _most(source, experiment, against or "")
             if most is not None and value.isdecimal() and int(value) > most:
                 raise UnfitGalleryError(f"These training photos allow {most:,} at most.")
             lines.append(Line(value, _line(theirs, own, vary, tuple(at))))
